@@ -1,0 +1,7 @@
+"""The array type used in annotations; docstrings give shapes and dtypes."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]

@@ -1,0 +1,108 @@
+"""The counting and scoring core of the discrete classifiers.
+
+Every (feature, value) pair has one *slot*, so a row is a list of slots, and its one-hot form
+has a column for each. One more slot, the last, stands for any value beyond those of training.
+"""
+
+import numpy as np
+
+from actionrec.arrays import Array
+from actionrec.bayes.base import chunks
+
+MAX_CELLS = 2**27  # of one table of counts: a gigabyte
+
+
+class Slots:
+    """The layout for features that take `sizes` values each."""
+
+    def __init__(self, sizes: Array) -> None:
+        self.sizes = sizes
+        self.total = self.unseen = int(sizes.sum(dtype=float))
+        _check_size(self.total)
+        self.starts = np.cumsum(sizes) - sizes
+        self.feature = np.repeat(np.arange(len(sizes)), sizes)  # of each slot
+
+    def of(self, X: Array) -> Array:
+        return np.where((X >= 0) & (X < self.sizes), X + self.starts, self.unseen)
+
+    def one_hot(self, slots: Array, dtype: type) -> Array:
+        hot: Array = np.zeros((len(slots), self.total + 1), dtype)
+        hot.ravel()[slots + np.arange(0, hot.size, self.total + 1)[:, None]] = 1
+        return hot
+
+
+def count_singles(slots: Slots, X: Array, y: Array, weights: Array | None, classes: int) -> Array:
+    """N(class, value), as classes × slots."""
+    cells = classes * slots.total
+    _check_size(cells)
+    counts = np.zeros(cells)
+    # Chunks that fit the processor's cache.
+    for part in chunks(len(X), X.shape[1], max(2**16, cells)):
+        keys = X[part] + slots.starts
+        keys += y[part, None] * slots.total
+        repeated = None if weights is None else np.repeat(weights[part], X.shape[1])
+        counts += np.bincount(keys.ravel(), repeated, cells)
+    return counts.reshape(classes, slots.total)
+
+
+def count_pairs(slots: Slots, X: Array, y: Array, weights: Array | None, classes: int) -> Array:
+    """N(class, value, value), as classes × slots × slots. Its diagonals are the single counts."""
+    _check_size(classes * slots.total**2)
+    counts = np.zeros((classes, slots.total, slots.total))
+    for label in range(classes):
+        members = np.flatnonzero(y == label)
+        for part in chunks(len(members), slots.total):
+            rows = members[part]
+            # Single precision counts a chunk's ones exactly.
+            hot = slots.one_hot(X[rows] + slots.starts, np.float32 if weights is None else np.float64)
+            if weights is not None:
+                hot *= np.sqrt(weights[rows, None])
+            counts[label] += (hot.T @ hot)[:-1, :-1]
+    return counts
+
+
+def singles_of(pairs: Array) -> Array:
+    return np.diagonal(pairs, axis1=1, axis2=2)
+
+
+def class_counts(slots: Slots, singles: Array) -> Array:
+    return singles[:, : slots.sizes[0]].sum(axis=1)
+
+
+def log_conditional(together: Array, given: Array, values: Array, alpha: float) -> Array:
+    """Laplace's estimate of ln P(value | condition), for a feature with `values` values."""
+    return np.log(together + alpha) - np.log(given + alpha * values)
+
+
+def log_marginals(slots: Slots, singles: Array, alpha: float) -> Array:
+    """ln P(value | class), as slots × classes."""
+    return log_conditional(singles.T, class_counts(slots, singles), slots.sizes[slots.feature, None], alpha)
+
+
+def super_parent_table(slots: Slots, pairs: Array, alpha: float, dtype: type = np.float64) -> Array:
+    """classes × parent slots × child slots, with the unseen slot on both sides.
+
+    Summing a parent's row over a row's slots gives that SPODE's ln P(class, x): the diagonal holds
+    ln P(class, parent), and the rest ln P(child | class, parent). An unseen child adds nothing.
+    """
+    singles, values = singles_of(pairs), slots.sizes[slots.feature]
+    table: Array = np.zeros((len(pairs), slots.total + 1, slots.total + 1), dtype)
+    rows, diagonal = class_counts(slots, singles).sum(), np.arange(slots.total)
+    for label, (pair, single) in enumerate(zip(pairs, singles, strict=True)):
+        table[label, :-1, :-1] = log_conditional(pair, single[:, None], values, alpha)
+        table[label, diagonal, diagonal] = log_conditional(single, rows, len(pairs) * values, alpha)
+    return table
+
+
+def score_every_parent(slots: Slots, table: Array, row_slots: Array) -> Array:
+    """ln P(class, x) under each feature as super-parent, as classes × rows × features."""
+    hot = slots.one_hot(row_slots, table.dtype.type)
+    own = row_slots + np.arange(0, hot.size, slots.total + 1)[:, None]
+    return np.array([(hot @ of_class.T).take(own) for of_class in table])
+
+
+def _check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise ValueError(
+            f"the table of counts would have {cells:,} cells, past the limit of {MAX_CELLS:,}; use fewer bins"
+        )

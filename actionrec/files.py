@@ -1,0 +1,74 @@
+"""Opening inputs and writing outputs without hanging on, or losing, anything."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from actionrec.errors import OutputError
+
+PathLike = str | os.PathLike[str]
+_unfinished: set[Path] = set()
+
+
+def open_regular(path: PathLike) -> BinaryIO:
+    """Open a file to read. A pipe or device would block, so it is an OSError."""
+    status = Path(path).stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(0, "not a regular file")
+    if status.st_size == 0:
+        raise OSError(0, "the file is empty")
+    return Path(path).open("rb")
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Raise OutputError now if writing `path` would fail, or would replace one of `inputs`."""
+    target = Path(os.path.realpath(path))
+    with _naming_failure(path):
+        if target.exists():
+            if not target.is_file():
+                raise OutputError(f"cannot write {path}: it is not a regular file")
+            if any(os.access(other, os.F_OK) and target.samefile(other) for other in inputs):
+                raise OutputError(f"cannot write {path}: it is also an input; choose another name")
+            if not os.access(target, os.W_OK):
+                raise OutputError(f"cannot write {path}: it is read-only")
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that replaces `path` only once it is whole and on disk."""
+    check_output(path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".actionrec-{os.urandom(6).hex()}.tmp")
+    _unfinished.add(draft)
+    try:
+        with _naming_failure(path):
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+        _unfinished.discard(draft)
+
+
+def discard_unfinished() -> None:
+    """Remove half-written outputs, for a process that is about to exit without unwinding."""
+    for draft in _unfinished:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _naming_failure(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror}") from error
