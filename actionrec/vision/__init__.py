@@ -1,0 +1,1 @@
+"""Frames become a person's box, silhouette, counts and motion. No files, no labels."""
