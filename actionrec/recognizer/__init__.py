@@ -1,0 +1,1 @@
+"""Settings, descriptors, classifier and calibration; verdicts and timelines; the model file."""

@@ -1,0 +1,97 @@
+"""What a classifier sees of a key frame: its stored numbers, in the context of the seconds around it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from actionrec.arrays import Array
+from actionrec.vision import motion
+from actionrec.vision.silhouette import COLUMNS, COUNTS, MIRRORED_COUNTS, ROWS
+from actionrec.vision.track import TRAVELLING
+
+SPREAD_SECONDS = 0.6  # of the bell-shaped window over neighbouring key frames
+CONTEXT_SECONDS = 2.5 * SPREAD_SECONDS + 0.01
+POWER = 0.4  # evens out faint and vigorous movements
+
+
+@dataclass(frozen=True)
+class Group:
+    mirrored: Array  # where each of its numbers goes in a mirror
+    scale: float  # its prior importance: the projection shrinks towards equal variances
+
+
+GROUPS = {
+    "flow": Group(motion.MIRRORED_FLOW, 0.2),
+    "order": Group(motion.MIRRORED_FLOW, 1),
+    "cadence": Group(motion.MIRRORED_TURN, 1),
+    "speed": Group(np.arange(3), 3),
+    "shape": Group(MIRRORED_COUNTS, 0.03),
+    "heading": Group(np.arange(1), 0.1),
+}
+_STARTS = np.cumsum([0] + [len(group.mirrored) for group in GROUPS.values()])
+PLACES = {name: slice(int(a), int(b)) for name, a, b in zip(GROUPS, _STARTS, _STARTS[1:], strict=False)}
+MOTION_SIZE = int(_STARTS[-1])
+HEADING = PLACES["heading"].start
+_MIRRORED = np.concatenate([group.mirrored + PLACES[name].start for name, group in GROUPS.items()])
+_FULL_COUNT = np.repeat(np.array([COLUMNS, ROWS], np.float32), [ROWS, COLUMNS])
+
+# What a head looks at: the raw counts of the published method, the counts as shares, or motion.
+SIZES = {"counts": COUNTS, "shape": COUNTS, "motion": MOTION_SIZE}
+
+
+def describe(rows: Array, view: str, wanted: Array | None = None) -> Array:
+    """A descriptor for each of one clip's rows, or for the `wanted` ones (ascending indexes)."""
+    wanted = np.arange(len(rows)) if wanted is None else wanted
+    if view != "motion":
+        counts = rows["counts"][wanted].astype(np.float32)
+        return counts if view == "counts" else counts / _FULL_COUNT
+    described = np.empty((len(wanted), MOTION_SIZE), np.float32)
+    times = np.ascontiguousarray(rows["time"])
+    # In stretches, so that the work grows in proportion to a long clip.
+    for part in np.split(np.arange(len(wanted)), np.flatnonzero(np.diff(wanted // 128)) + 1):
+        own = wanted[part]
+        first, stop = np.searchsorted(times, [times[own[0]] - CONTEXT_SECONDS, times[own[-1]] + CONTEXT_SECONDS])
+        described[part] = _in_context(rows[first:stop], own - first)
+    return described
+
+
+def mirror(described: Array) -> Array:
+    """The descriptors of the same footage seen in a mirror."""
+    if described.shape[1] == COUNTS:
+        return described[:, MIRRORED_COUNTS]
+    # Travellers are described as if they went right, so a mirror changes only their heading.
+    mirrored = np.where(travels(described)[:, None], described, described[:, _MIRRORED])
+    mirrored[:, HEADING] *= -1
+    return mirrored
+
+
+def travels(described: Array) -> Array:
+    return np.abs(described[:, HEADING]) > GROUPS["heading"].scale / 2
+
+
+def _in_context(rows: Array, own: Array) -> Array:
+    stored = rows["motion"].astype(np.float32)
+    flow, turn, shape = stored[:, motion.FLOW], stored[:, motion.TURN], rows["counts"] / _FULL_COUNT
+    speed = np.abs(stored[:, motion.SPEED])
+    heading = np.sign(stored[:, motion.SPEED]) * (speed > TRAVELLING)
+    for values, name in ((flow, "flow"), (turn, "cadence"), (shape, "shape")):
+        values[heading < 0] = values[heading < 0][:, GROUPS[name].mirrored]
+
+    delay = (rows["time"] - rows["time"][own, None]).astype(np.float32)
+    near = (np.abs(delay) < CONTEXT_SECONDS) & (rows["shot"] == rows["shot"][own, None])
+    delay = np.where(near, delay / SPREAD_SECONDS, 0)
+    mean = np.exp(-0.5 * delay**2) * near * rows["weight"]
+    mean /= mean.sum(axis=1, keepdims=True)
+    trend = mean * (delay - (mean * delay).sum(axis=1, keepdims=True))  # later minus earlier
+
+    mean_flow = mean @ flow
+    parts = {
+        # Shares of all the motion, so that contrast and vigour don't matter.
+        "flow": (mean_flow / (mean_flow.mean(axis=1, keepdims=True) + 0.002)) ** POWER,
+        "order": trend @ flow**POWER,
+        "cadence": (mean @ turn) ** POWER,
+        "speed": (mean @ np.stack([speed, speed**2, np.minimum(speed, 0.4)], axis=1)) ** POWER,
+        "shape": mean @ shape,
+        "heading": mean @ heading[:, None],
+    }
+    return np.hstack([parts[name] * group.scale for name, group in GROUPS.items()])

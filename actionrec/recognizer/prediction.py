@@ -1,0 +1,97 @@
+"""Verdicts and timelines for files."""
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from actionrec.datasets.folders import is_folder
+from actionrec.errors import MediaError
+from actionrec.features.keyframes import key_frames
+from actionrec.features.parallel import run_all
+from actionrec.media.kinds import STDIN
+from actionrec.media.source import Source
+from actionrec.recognizer.judging import Moment, Tally, judge
+from actionrec.recognizer.model import Model, Verdict
+from actionrec.recognizer.timeline import Segment, segment
+
+
+@dataclass(frozen=True)
+class Prediction(Verdict):
+    path: str = ""  # as given
+    segments: list[Segment] = field(default_factory=list)  # if they were asked for
+    warning: str | None = None  # the file is damaged, and this is what could be read
+    error: str | None = None  # the file couldn't be read
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is asked of each input."""
+
+    model: Model
+    start: float = 0
+    end: float = math.inf
+    segments: bool = False
+    closed_set: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start < self.end:
+            raise ValueError("start must be 0 or more, and end must be after it")
+
+
+class Reading:
+    """One pass over an input. Iterate for its segments as they close; then ask for the prediction."""
+
+    def __init__(self, path: str, request: Request, *, here: Path | None = None, threads: bool = True) -> None:
+        self._path, self._request, self._threads = path, request, threads
+        self._file = path if path == STDIN or here is None else here / path
+        self._tally = Tally(request.model)
+        self._damage: str | None = None
+        self.moments: list[Moment] | None = None  # set to a list to have them kept
+
+    def __iter__(self) -> Iterator[Segment]:
+        request = self._request
+        if is_folder(self._file):
+            raise MediaError("a folder with no videos or images in it")
+        with Source(self._file, start=request.start, end=request.end, threads=self._threads) as source:
+            keys = key_frames(source, request.model.settings)
+            moments = self._tallied(judge(keys, request.model, batch=2 if self._path == STDIN else 128))
+            if request.segments:
+                yield from segment(moments, request.model, lambda: source.end, closed_set=request.closed_set)
+            for _ in moments:
+                pass
+        self._damage = source.damage
+
+    def _tallied(self, moments: Iterator[Moment]) -> Iterator[Moment]:
+        for moment in moments:
+            self._tally.add(moment)
+            if self.moments is not None:
+                self.moments.append(moment)
+            yield moment
+
+    def prediction(self) -> Prediction:
+        verdict = self._tally.verdict(closed_set=self._request.closed_set)
+        return Prediction(verdict.label, verdict.confidence, verdict.scores, self._path, warning=self._damage)
+
+    def finish(self) -> Prediction:
+        """Read it all. A file that can't be read gives a prediction with an `error`."""
+        try:
+            segments = list(self)
+        except MediaError as error:
+            return Prediction(path=self._path, error=str(error))
+        return replace(self.prediction(), segments=segments)
+
+
+def predict_all(
+    paths: Sequence[str], request: Request, *, jobs: int | None = None, scheduler: str | None = None
+) -> Generator[Prediction, None, None]:
+    """A prediction for each file, in order."""
+    if STDIN in paths:  # only this process has it
+        jobs, scheduler = 1, None
+    work = partial(_predict_one, request=request, here=Path.cwd(), threads=len(paths) == 1)
+    return run_all(work, paths, jobs=jobs, scheduler=scheduler)
+
+
+def _predict_one(path: str, *, request: Request, here: Path, threads: bool) -> Prediction:
+    return Reading(path, request, here=here, threads=threads).finish()
