@@ -60,10 +60,20 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         _unfinished.discard(draft)
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="actionrec-") as name:
+        _unfinished.add(Path(name))
+        yield Path(name)
+
+
 def discard_unfinished() -> None:
     """Remove half-written outputs, for a process that is about to exit without unwinding."""
     for draft in _unfinished:
-        draft.unlink(missing_ok=True)
+        if draft.is_dir():
+            shutil.rmtree(draft, ignore_errors=True)
+        else:
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager

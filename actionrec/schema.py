@@ -17,17 +17,17 @@ def parse(kind: type[T], value: Any) -> T:
     if origin is types.UnionType:  # only ever X | None
         return typing.cast(T, None) if value is None else parse(arguments[0], value)
     if dataclasses.is_dataclass(kind):
-        hints = _hints(kind)  # type: ignore[arg-type]
+        hints = _hints(kind)
         if isinstance(value, dict) and value.keys() == hints.keys():
             return kind(**{name: parse(hint, value[name]) for name, hint in hints.items()})
     elif origin is dict:
         if isinstance(value, dict):
-            return origin((parse(arguments[0], k), parse(arguments[1], v)) for k, v in value.items())
+            items = {parse(arguments[0], k): parse(arguments[1], v) for k, v in value.items()}
+            return typing.cast(T, items)
     elif origin in (list, tuple):
         fixed = origin is tuple and ... not in arguments
         if isinstance(value, list | tuple) and (not fixed or len(value) == len(arguments)):
             return origin(parse(arguments[0], item) for item in value)
-    elif type(value) is kind or (kind is float and type(value) is int):
-        if not isinstance(value, float) or math.isfinite(value):
-            return typing.cast(T, value)
+    elif (type(value) in (int, float) and math.isfinite(value)) if kind is float else type(value) is kind:
+        return typing.cast(T, value)
     raise ValueError(f"expected {kind.__name__}, got {type(value).__name__}")

@@ -52,7 +52,9 @@ class Recipe:
     def __post_init__(self) -> None:
         _require(self.classifier in (None, *CLASSIFIERS), f"model must be one of {', '.join(CLASSIFIERS)}")
         _require(0 < self.alpha < math.inf, "alpha must be a number above 0")
-        _require(self.bins != 1 and _is_whole(self.bins, 0, 32), "bins must be from 2 to 32, or 0 for raw counts")
+        _require(
+            self.bins != 1 and _is_whole(self.bins, 0, 32), "bins must be from 2 to 32, or 0 for raw counts"
+        )
         _require(self.parent is None or _is_whole(self.parent, 0, math.inf), "parent must be 0 or more")
 
 

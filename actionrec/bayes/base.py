@@ -33,8 +33,12 @@ class Estimator:
         from sklearn import utils  # only scikit-learn calls this, so it is already loaded
 
         if not isinstance(self, Classifier):
-            return utils.Tags(None, utils.TargetTags(required=False), transformer_tags=utils.TransformerTags())
-        return utils.Tags("classifier", utils.TargetTags(required=True), classifier_tags=utils.ClassifierTags())
+            return utils.Tags(
+                None, utils.TargetTags(required=False), transformer_tags=utils.TransformerTags()
+            )
+        return utils.Tags(
+            "classifier", utils.TargetTags(required=True), classifier_tags=utils.ClassifierTags()
+        )
 
     def _convert(self, X: ArrayLike) -> Array:
         table = as_table(X).astype(np.float64, copy=False)
@@ -59,7 +63,11 @@ class Classifier(Estimator, ABC):
         self.alpha = alpha
 
     def fit(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Learn from X (rows × features) and one label a row.
 
@@ -68,7 +76,9 @@ class Classifier(Estimator, ABC):
         table = self._convert(X)
         if not len(table):
             raise ValueError("expected at least one row, got none")
-        weights = None if sample_weight is None else _per_row(sample_weight, table, "sample_weight").astype(float)
+        weights = (
+            None if sample_weight is None else _per_row(sample_weight, table, "sample_weight").astype(float)
+        )
         if weights is not None and not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
             raise ValueError("expected finite sample weights that are not negative and not all zero")
         self.classes_, classes = _encode(_per_row(y, table, "y"))
@@ -154,5 +164,7 @@ def _encode(labels: Array) -> tuple[Array, Array]:
 def _per_row(values: ArrayLike, table: Array, name: str) -> Array:
     array = np.asarray(values)
     if array.shape != table.shape[:1]:
-        raise ValueError(f"expected one value of {name} for each of {len(table)} rows, got shape {array.shape}")
+        raise ValueError(
+            f"expected one value of {name} for each of {len(table)} rows, got shape {array.shape}"
+        )
     return array

@@ -17,7 +17,9 @@ class QuantileBinner(Estimator):
 
     def _convert(self, X: ArrayLike) -> Array:
         # Single precision is kept: these tables can be large, and only comparisons are made.
-        return X if isinstance(X, np.ndarray) and X.dtype == np.float32 and X.ndim == 2 else super()._convert(X)
+        return (
+            X if isinstance(X, np.ndarray) and X.dtype == np.float32 and X.ndim == 2 else super()._convert(X)
+        )
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         if not 2 <= self.bins <= 256:

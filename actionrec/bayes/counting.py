@@ -23,7 +23,7 @@ class Slots:
         self.feature = np.repeat(np.arange(len(sizes)), sizes)  # of each slot
 
     def of(self, X: Array) -> Array:
-        return np.where((X >= 0) & (X < self.sizes), X + self.starts, self.unseen)
+        return np.where((X >= 0) & (self.sizes > X), X + self.starts, self.unseen)
 
     def one_hot(self, slots: Array, dtype: type) -> Array:
         hot: Array = np.zeros((len(slots), self.total + 1), dtype)

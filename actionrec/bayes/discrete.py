@@ -35,14 +35,18 @@ class DiscreteClassifier(Classifier):
             raise ValueError(f"expected alpha above 0, got {self.alpha}")
         # Folding rows into wide ones lets NumPy's reduction use vector instructions.
         whole = len(X) - len(X) % 16
-        largest = np.vstack([X[:whole].reshape(-1, 16 * X.shape[1]).max(axis=0, initial=0).reshape(16, -1), X[whole:]])
+        largest = np.vstack(
+            [X[:whole].reshape(-1, 16 * X.shape[1]).max(axis=0, initial=0).reshape(16, -1), X[whole:]]
+        )
         if X.dtype.kind == "i" and X.min() < 0:
             raise ValueError("expected category codes of 0 or more in X, got negative ones")
         self.sizes_ = largest.max(axis=0).astype(np.intp) + 1
         self._learn(Slots(self.sizes_), X, y, weights, groups)
 
     @abstractmethod
-    def _learn(self, slots: Slots, X: Array, y: Array, weights: Array | None, groups: Array | None) -> None: ...
+    def _learn(
+        self, slots: Slots, X: Array, y: Array, weights: Array | None, groups: Array | None
+    ) -> None: ...
 
 
 class TreeClassifier(DiscreteClassifier):
@@ -59,7 +63,9 @@ class TreeClassifier(DiscreteClassifier):
         self.log_table_[:-1] = counting.log_marginals(slots, singles, self.alpha)[:, None]
         for child in np.flatnonzero(parents != NO_PARENT):
             assert pairs is not None
-            own, given = (slice(slots.starts[f], slots.starts[f] + slots.sizes[f]) for f in (child, parents[child]))
+            own, given = (
+                slice(slots.starts[f], slots.starts[f] + slots.sizes[f]) for f in (child, parents[child])
+            )
             self.log_table_[own, : slots.sizes[parents[child]]] = counting.log_conditional(
                 pairs[:, given, own].T, singles[:, given].T, slots.sizes[child], self.alpha
             )
@@ -112,7 +118,9 @@ class SPODE(TreeClassifier):
         singles = counting.singles_of(pairs)
         self._set_tree(slots, singles, pairs, parents)
         # With P(parent | class) as smoothed above, this prior makes the joint table.
-        self.log_prior_ = smoothed_log_prior(counting.class_counts(slots, singles), self.alpha * slots.sizes[parent])
+        self.log_prior_ = smoothed_log_prior(
+            counting.class_counts(slots, singles), self.alpha * slots.sizes[parent]
+        )
 
     def _search(
         self, slots: Slots, pairs: Array, X: Array, y: Array, weights: Array | None, groups: Array | None
@@ -121,7 +129,9 @@ class SPODE(TreeClassifier):
         right, likelihood = np.zeros((2, X.shape[1]))
         for fold in np.unique(folds):
             held = np.flatnonzero(folds == fold)
-            counts = counting.count_pairs(slots, X[held], y[held], None if weights is None else weights[held], len(pairs))
+            counts = counting.count_pairs(
+                slots, X[held], y[held], None if weights is None else weights[held], len(pairs)
+            )
             table = counting.super_parent_table(slots, (pairs - counts).clip(0), self.alpha, np.float32)
             for part in chunks(len(held), slots.total, 2**19):
                 rows = held[part]
@@ -171,9 +181,13 @@ class AODE(DiscreteClassifier):
         """The rows' slots, each SPODE's score (classes × rows × parents), and the rows with no parent."""
         slots = Slots(self.sizes_)
         cells = slots.of(X)
-        orphans = ~self.seen_[cells].any(axis=1)
+        orphans: Array = ~np.asarray(self.seen_[cells].any(axis=1))
         usable = self.seen_[cells] | orphans[:, None]
-        return cells, np.where(usable, counting.score_every_parent(slots, self.log_table_, cells), -1e300), orphans
+        return (
+            cells,
+            np.where(usable, counting.score_every_parent(slots, self.log_table_, cells), -1e300),
+            orphans,
+        )
 
     def _joint(self, X: Array) -> Array:
         cells, scores, orphans = self._by_parent(X)

@@ -13,6 +13,7 @@ from actionrec.datasets.clip import Clip
 from actionrec.datasets.folders import is_folder, media_under
 from actionrec.errors import DataError
 from actionrec.files import PathLike
+from actionrec.media.kinds import is_media
 from actionrec.text import counted
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,9 @@ def find_clips(paths: Iterable[PathLike], person: str | None = None) -> list[Cli
     sequences = _SequenceLists()
     clips = list(dict.fromkeys(clip for path in given for clip in _clips_in(path, sequences)))
     if not clips:
-        raise DataError(f"no videos or images in {', '.join(given)}; expected <label>/<clip> folders or a manifest")
+        raise DataError(
+            f"no videos or images in {', '.join(given)}; expected <label>/<clip> folders or a manifest"
+        )
     if person is not None:
         clips = _name_people(clips, re.compile(person))
     labels = _one_spelling([clip.label for clip in clips], "class")
@@ -33,6 +36,8 @@ def find_clips(paths: Iterable[PathLike], person: str | None = None) -> list[Cli
 
 
 def _clips_in(path: str, sequences: "_SequenceLists") -> Iterator[Clip]:
+    if not is_folder(path) and not is_media(path) and not os.path.lexists(path):
+        raise DataError(f"there is no file or folder {path}")
     if not is_folder(path) and path.lower().endswith(manifest.SUFFIXES):
         yield from manifest.read_manifest(path)
         return
@@ -57,14 +62,20 @@ class _SequenceLists:
         self._by_folder: dict[Path, dict[str, kth.Ranges] | None] = {}
 
     def ranges(self, name: str, folder: Path, root: Path) -> kth.Ranges:
-        for place in (folder, folder.parent, *(above for above in folder.parents if above.is_relative_to(root))):
+        for place in (
+            folder,
+            folder.parent,
+            *(above for above in folder.parents if above.is_relative_to(root)),
+        ):
             if place not in self._by_folder:
                 files = place.glob("00*") if is_folder(place) else ()
                 found = next((file for file in files if file.name.lower() == kth.SEQUENCES_FILE), None)
                 self._by_folder[place] = kth.read_sequences(found) if found else None
             if listed := self._by_folder[place]:
                 if name not in listed:
-                    log.warning("%s has no ranges in %s, so all of it is used", name, place / kth.SEQUENCES_FILE)
+                    log.warning(
+                        "%s has no ranges in %s, so all of it is used", name, place / kth.SEQUENCES_FILE
+                    )
                 return listed.get(name, ())
         return ()
 
@@ -77,9 +88,13 @@ def _name_people(clips: list[Clip], pattern: re.Pattern[str]) -> list[Clip]:
         named.append(replace(clip, person=match[match.lastindex or 0]) if match else clip)
     nameless = [clip.path for clip in named if not clip.person]
     if len(nameless) == len(clips):
-        raise DataError(f"the person pattern '{pattern.pattern}' matches no file name, such as {Path(nameless[0]).name}")
+        raise DataError(
+            f"the person pattern '{pattern.pattern}' matches no file name, such as {Path(nameless[0]).name}"
+        )
     if nameless:
-        log.warning("the person pattern doesn't match %s, such as %s", counted(len(nameless), "file"), nameless[0])
+        log.warning(
+            "the person pattern doesn't match %s, such as %s", counted(len(nameless), "file"), nameless[0]
+        )
     return named
 
 

@@ -54,7 +54,7 @@ def download(name: str, into: PathLike = "data", *, url: str | None = None, prog
     """Fetch a data set and unpack it as `into`/`name`/<action>/<clip>. `url` names a mirror."""
     data_set, folder = DATA_SETS[name], Path(into) / name
     base = (url or data_set.url).rstrip("/") + "/"
-    log.warning("%s", data_set.terms)
+    log.info("%s", data_set.terms)
     archives = _make_folder(folder / ".archives")
     check_output(archives / "probe")
     pooch.get_logger().setLevel(logging.ERROR)
@@ -79,7 +79,9 @@ def _fetch(base: str, name: str, checksum: str | None, folder: Path, progress: b
     try:
         return Path(pooch.retrieve(base + name, checksum, name, folder, downloader=downloader))
     except OSError as error:
-        raise DataError(f"cannot fetch {base + name}: {error}. Run again to go on; finished archives are kept") from error
+        raise DataError(
+            f"cannot fetch {base + name}: {error}. Run again to go on; finished archives are kept"
+        ) from error
     except ValueError as error:
         raise DataError(f"{base + name} doesn't match its checksum, and was not kept") from error
 
@@ -97,7 +99,9 @@ def _unpack(archive: Path, folder: Path) -> None:
                         shutil.copyfileobj(source, file)
     except (zipfile.BadZipFile, zlib.error) as error:
         archive.unlink()
-        raise DataError(f"{archive.name} is not a sound zip archive ({error}); run again to fetch it anew") from error
+        raise DataError(
+            f"{archive.name} is not a sound zip archive ({error}); run again to fetch it anew"
+        ) from error
 
 
 def _make_folder(folder: Path) -> Path:

@@ -34,5 +34,5 @@ def is_folder(path: PathLike) -> bool:
 
 def expand(inputs: Iterable[PathLike]) -> list[str]:
     """Each folder replaced by the media under it. One with none stays, to be reported in its turn."""
-    paths = map(os.fspath, inputs)
+    paths = [os.fspath(path) for path in inputs]
     return [file for path in paths for file in (is_folder(path) and list(media_under(path))) or [path]]

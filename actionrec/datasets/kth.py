@@ -9,7 +9,10 @@ ACTIONS = ("boxing", "handclapping", "handwaving", "jogging", "running", "walkin
 SEQUENCES_FILE = "00sequences.txt"
 TEST_PEOPLE = frozenset(f"person{number:02}" for number in (2, 3, 5, 6, 7, 8, 9, 10, 22))
 VIDEOS = frozenset(
-    f"person{person:02}_{action}_d{scene}" for person in range(1, 26) for action in ACTIONS for scene in range(1, 5)
+    f"person{person:02}_{action}_d{scene}"
+    for person in range(1, 26)
+    for action in ACTIONS
+    for scene in range(1, 5)
 ) - {"person13_handclapping_d3"}
 
 _NAME = re.compile(rf"(person\d\d)_({'|'.join(ACTIONS)})_d\d", re.IGNORECASE)
@@ -36,7 +39,11 @@ def read_sequences(path: Path) -> dict[str, Ranges]:
             continue
         rest = name.string[name.end() :]
         ranges = sorted((int(first), int(last)) for first, last in _RANGE.findall(rest))
-        if not ranges or any(first > last for first, last in ranges) or re.search(r"\d", _RANGE.sub("", rest)):
+        if (
+            not ranges
+            or any(first > last for first, last in ranges)
+            or re.search(r"\d", _RANGE.sub("", rest))
+        ):
             raise DataError(f"{path}, line {number}: expected frame ranges such as '1-95, 96-185'")
         listed[name[0].lower()] = tuple(ranges)
     if not listed:

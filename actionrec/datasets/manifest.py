@@ -46,8 +46,14 @@ def _split(text: str) -> tuple[list[str], list[tuple[int, list[str]]], str]:
                 if repeated := [name for name in COLUMNS if header.count(name) > 1]:
                     raise ValueError(f"there are two '{repeated[0]}' columns")
                 rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-                return header, [(n, row) for n, row in rows if any(row) and _column_names(row) != header], delimiter
-    raise ValueError("expected a header row with the columns path and label, and optionally person, start and end")
+                return (
+                    header,
+                    [(n, row) for n, row in rows if any(row) and _column_names(row) != header],
+                    delimiter,
+                )
+    raise ValueError(
+        "expected a header row with the columns path and label, and optionally person, start and end"
+    )
 
 
 def _column_names(cells: list[str]) -> list[str]:
@@ -71,7 +77,9 @@ def _clip(header: list[str], cells: list[str], folder: Path, delimiter: str) -> 
 
 def _seconds(cell: str, delimiter: str) -> float:
     if delimiter != ";" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
-        raise ValueError(f"'{cell}' could be {cell.replace(',', '.')} or {cell.replace(',', '')} seconds; write one")
+        raise ValueError(
+            f"'{cell}' could be {cell.replace(',', '.')} or {cell.replace(',', '')} seconds; write one"
+        )
     match = _TIME.fullmatch(cell.replace(",", "."))
     if not match:
         raise ValueError(f"expected seconds such as 12.5 or 1:02.5, got '{cell}'")

@@ -8,7 +8,18 @@ from dataclasses import dataclass
 from actionrec.features.table import ClipFeatures
 
 _Z = 1.96
-_STUDENT = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23)  # the 97.5% points of t, from 1 degree
+_STUDENT = (
+    12.71,
+    4.30,
+    3.18,
+    2.78,
+    2.57,
+    2.45,
+    2.36,
+    2.31,
+    2.26,
+    2.23,
+)  # the 97.5% points of t, from 1 degree
 
 
 @dataclass(frozen=True)
@@ -90,7 +101,9 @@ def class_scores(matrix: list[list[int]]) -> list[ClassScore]:
     scores = []
     for i, row in enumerate(matrix):
         called = sum(other[i] for other in matrix)
-        scores.append(ClassScore(row[i] / called if called else None, row[i] / sum(row) if any(row) else None, sum(row)))
+        scores.append(
+            ClassScore(row[i] / called if called else None, row[i] / sum(row) if any(row) else None, sum(row))
+        )
     return scores
 
 

@@ -41,7 +41,11 @@ class Experiment:
     results: list[Trial]
 
     def as_dict(self) -> dict[str, Any]:
-        return {"protocol": self.description, "notes": self.notes, "results": [asdict(t) for t in self.results]}
+        return {
+            "protocol": self.description,
+            "notes": self.notes,
+            "results": [asdict(t) for t in self.results],
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +64,9 @@ def run_experiment(table: FeatureTable, recipes: Sequence[Recipe], *, seed: int 
         f"'{NEW_PEOPLE}' draws the test images from people who gave no training image.",
     ]
     if not table.settings.is_paper:
-        notes.append("These counts come from the full person finder; extract with '--features paper' for the published ones.")
+        notes.append(
+            "These counts come from the full person finder; extract with '--features paper' for the published ones."
+        )
     trials = []
     for reading in (SAME_PEOPLE, NEW_PEOPLE):
         random = np.random.default_rng(seed)
@@ -70,8 +76,12 @@ def run_experiment(table: FeatureTable, recipes: Sequence[Recipe], *, seed: int 
             continue
         trials += [_trial(images, draws, reading, recipe) for recipe in recipes]
     if not trials:
-        raise DataError(f"the paper's experiment needs {TRAIN_IMAGES + max(TEST_IMAGES)} key frames of each action")
-    description = f"The paper's experiment: {', '.join(ACTIONS)}; 100 training and 50 test images; {REPEATS} repeats"
+        raise DataError(
+            f"the paper's experiment needs {TRAIN_IMAGES + max(TEST_IMAGES)} key frames of each action"
+        )
+    description = (
+        f"The paper's experiment: {', '.join(ACTIONS)}; 100 training and 50 test images; {REPEATS} repeats"
+    )
     return Experiment(description, notes, trials)
 
 
@@ -80,8 +90,12 @@ def _images(table: FeatureTable) -> _Images:
     unique = {(e.content, e.clip.start): e for e in table.clips if e.clip.label in ACTIONS and len(e.rows)}
     clips = list(unique.values())
     if missing := sorted(set(ACTIONS) - {entry.clip.label for entry in clips}):
-        raise DataError(f"the paper's experiment needs KTH's {', '.join(ACTIONS)}; missing: {', '.join(missing)}")
-    names = np.repeat([(e.clip.label, e.clip.person, e.content) for e in clips], [len(e.rows) for e in clips], axis=0)
+        raise DataError(
+            f"the paper's experiment needs KTH's {', '.join(ACTIONS)}; missing: {', '.join(missing)}"
+        )
+    names = np.repeat(
+        [(e.clip.label, e.clip.person, e.content) for e in clips], [len(e.rows) for e in clips], axis=0
+    )
     return _Images(np.vstack([entry.rows["counts"] for entry in clips]).astype(np.float32), *names.T)
 
 
@@ -107,7 +121,13 @@ def _trial(images: _Images, draws: list[tuple[Array, Array]], reading: str, reci
     measured = []
     for train, test in draws:
         examples = [
-            Example(images.label[i], images.person[i], images.person[i] or images.content[i], images.counts[[i]], np.ones(1))
+            Example(
+                images.label[i],
+                images.person[i],
+                images.person[i] or images.content[i],
+                images.counts[[i]],
+                np.ones(1),
+            )
             for i in train
         ]
         lesson = Lesson.of(examples, "counts")

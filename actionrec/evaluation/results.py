@@ -67,9 +67,16 @@ class Result:
             "predict_seconds": self.predict_seconds,
             "classes": {label: asdict(score) for label, score in self.classes.items()},
             "confusion": self.confusion,
-            "people": {person: {"right": right, "total": total} for person, (right, total) in self.people.items()},
+            "people": {
+                person: {"right": right, "total": total} for person, (right, total) in self.people.items()
+            },
             "clips": [
-                {"path": o.entry.clip.name, "truth": o.entry.clip.label, "label": o.predicted, "confidence": o.confidence}
+                {
+                    "path": o.entry.clip.name,
+                    "truth": o.entry.clip.label,
+                    "label": o.predicted,
+                    "confidence": o.confidence,
+                }
                 for o in self.outcomes
             ],
         }

@@ -15,7 +15,15 @@ from actionrec.features.table import ClipFeatures, FeatureTable, SeenFootage
 from actionrec.recognizer.descriptors import describe
 from actionrec.recognizer.head import Head
 from actionrec.recognizer.model import Model
-from actionrec.recognizer.training import Trainer, as_examples, check_classes, resolve, suits, views_of, whole_groups
+from actionrec.recognizer.training import (
+    Trainer,
+    as_examples,
+    check_classes,
+    resolve,
+    suits,
+    views_of,
+    whole_groups,
+)
 from actionrec.settings import Recipe
 from actionrec.text import counted
 
@@ -23,7 +31,10 @@ PLANS = {"people": splits.by_people, "official": splits.official}
 
 
 def cross_validate(
-    table: FeatureTable, recipes: Sequence[Recipe], protocol: str, progress: Progress = lambda items, total: items
+    table: FeatureTable,
+    recipes: Sequence[Recipe],
+    protocol: str,
+    progress: Progress = lambda items, total: items,
 ) -> Evaluation:
     """Each recipe, trained anew on the training side of each split."""
     check_classes(table)
@@ -47,7 +58,9 @@ def cross_validate(
                 continue
             train = [examples[view][entry] for entry in split.train if entry in examples[view]]
             if not train:
-                raise DataError("too few separate videos to hold any out: every split would leave nothing to train on")
+                raise DataError(
+                    "too few separate videos to hold any out: every split would leave nothing to train on"
+                )
             started = perf_counter()
             trainer = Trainer(train, view)
             prepared = perf_counter()
@@ -65,7 +78,9 @@ def cross_validate(
             result.outcomes += [_nobody(entry, groups[entry]) for entry in split.test if not len(entry.rows)]
     notes = plan.notes + _missing_notes(table)
     if untrained:
-        notes.append(f"{counted(untrained, 'clip')} had no other example of their class to train on, and count as wrong.")
+        notes.append(
+            f"{counted(untrained, 'clip')} had no other example of their class to train on, and count as wrong."
+        )
     return Evaluation(plan.description, notes, table.labels, results)
 
 
@@ -86,9 +101,15 @@ def score_model(table: FeatureTable, model: Model) -> Evaluation:
         )
     notes = _missing_notes(table)
     if len(clips) < len(readable):
-        notes.append(f"Left out: {counted(len(readable) - len(clips), 'video')} that the model was trained on.")
-    if known := sorted({entry.clip.person for entry in clips} & {part.person for part in model.trained_on} - {""}):
-        notes.append(f"The model was trained on other videos of {', '.join(known)}, so this is not accuracy on new people.")
+        notes.append(
+            f"Left out: {counted(len(readable) - len(clips), 'video')} that the model was trained on."
+        )
+    if known := sorted(
+        {entry.clip.person for entry in clips} & {part.person for part in model.trained_on} - {""}
+    ):
+        notes.append(
+            f"The model was trained on other videos of {', '.join(known)}, so this is not accuracy on new people."
+        )
     if foreign := sorted({entry.clip.label for entry in clips} - set(model.labels)):
         notes.append(f"The model doesn't know {', '.join(foreign)}; those clips count as wrong.")
     labels = sorted({*table.labels, *model.labels})
@@ -98,7 +119,9 @@ def score_model(table: FeatureTable, model: Model) -> Evaluation:
     for entry in clips:
         if len(entry.rows):
             head = model.head_for(entry.rows)
-            result.outcomes += _outcomes(head, model.labels, [entry], [describe(entry.rows, head.view)], groups)
+            result.outcomes += _outcomes(
+                head, model.labels, [entry], [describe(entry.rows, head.view)], groups
+            )
         else:
             result.outcomes.append(_nobody(entry, groups[entry]))
     result.predict_seconds = perf_counter() - started
@@ -106,7 +129,11 @@ def score_model(table: FeatureTable, model: Model) -> Evaluation:
 
 
 def _outcomes(
-    head: Head, labels: Sequence[str], clips: list[ClipFeatures], described: list[Array], groups: dict[ClipFeatures, str]
+    head: Head,
+    labels: Sequence[str],
+    clips: list[ClipFeatures],
+    described: list[Array],
+    groups: dict[ClipFeatures, str],
 ) -> list[Outcome]:
     outcomes = []
     lengths = [len(entry.rows) for entry in clips]
@@ -116,10 +143,15 @@ def _outcomes(
         scores, strangeness = evidence.pooled(weights)
         probabilities, unknown = head.decide(scores, strangeness)
         by_sequence = ((np.unique(sequence)[:, None] == sequence) * weights) @ evidence.scores
-        sequences = int(is_truth[by_sequence.argmax(axis=1)].sum()), max(len(entry.clip.ranges), len(by_sequence))
+        sequences = (
+            int(is_truth[by_sequence.argmax(axis=1)].sum()),
+            max(len(entry.clip.ranges), len(by_sequence)),
+        )
         frames = int(is_truth[evidence.scores.argmax(axis=1)].sum()), len(weights)
-        best = labels[scores.argmax()]
-        outcomes.append(Outcome(entry, groups[entry], best, float(probabilities.max()), unknown, sequences, frames))
+        best = labels[int(scores.argmax())]
+        outcomes.append(
+            Outcome(entry, groups[entry], best, float(probabilities.max()), unknown, sequences, frames)
+        )
     return outcomes
 
 

@@ -30,20 +30,31 @@ class Plan:
 def by_people(clips: list[ClipFeatures]) -> Plan:
     """Leave one person out at a time; failing that, keep videos whole."""
     groups = np.array(whole_groups(clips))
-    named = np.array([bool(entry.clip.person) and group == entry.clip.person for entry, group in zip(clips, groups, strict=True)])
+    named = np.array(
+        [
+            bool(entry.clip.person) and group == entry.clip.person
+            for entry, group in zip(clips, groups, strict=True)
+        ]
+    )
     folds = np.unique(groups[named], return_inverse=True)[1]
     people = len(set(folds))
     fold_of = np.zeros(len(clips), int)
     fold_of[named] = folds
-    fold_of[~named] = people + deal_folds(np.array([e.clip.label for e in clips])[~named], groups[~named], VIDEO_FOLDS)
+    fold_of[~named] = people + deal_folds(
+        np.array([e.clip.label for e in clips])[~named], groups[~named], VIDEO_FOLDS
+    )
     notes = []
     if people:
         description = f"Leaving one person out at a time ({people} people)"
         if not named.all():
-            notes.append(f"The person is not known in {counted(int((~named).sum()), 'clip')}; those are kept whole.")
+            notes.append(
+                f"The person is not known in {counted(int((~named).sum()), 'clip')}; those are kept whole."
+            )
     else:
         description = f"Keeping videos whole, in {len(set(fold_of))} folds"
-        known = "Only one person is known" if any(entry.clip.person for entry in clips) else "No person is known"
+        known = (
+            "Only one person is known" if any(entry.clip.person for entry in clips) else "No person is known"
+        )
         notes.append(
             f"{known}, so the same people may be on both sides and accuracy on new people will be lower. "
             "Name them with 'extract --person'."
@@ -62,10 +73,14 @@ def official(clips: list[ClipFeatures]) -> Plan:
         )
     notes = []
     if missing := len(kth.VIDEOS - {name[0] for _, name in named}):
-        notes.append(f"{missing} of KTH's {len(kth.VIDEOS)} videos are missing, so this is NOT the official figure.")
+        notes.append(
+            f"{missing} of KTH's {len(kth.VIDEOS)} videos are missing, so this is NOT the official figure."
+        )
     if len(named) < len(clips):
         notes.append(f"Left out, as not KTH's: {counted(len(clips) - len(named), 'clip')}.")
-    description = f"KTH's official split ({tested.count(False)} training and {tested.count(True)} test videos)"
+    description = (
+        f"KTH's official split ({tested.count(False)} training and {tested.count(True)} test videos)"
+    )
     return _plan(description, [entry for entry, _ in named], [np.array(tested)], notes)
 
 
@@ -79,5 +94,8 @@ def _plan(description: str, clips: list[ClipFeatures], tests: list[np.ndarray], 
         copies |= twins
         splits.append(Split([entry for entry in rest if entry not in twins], test))
     if copies:
-        notes = [*notes, f"{counted(len(copies), 'clip')} also stood under another name, and never trained while a copy was tested."]
+        notes = [
+            *notes,
+            f"{counted(len(copies), 'clip')} also stood under another name, and never trained while a copy was tested.",
+        ]
     return Plan(description, splits, notes)

@@ -117,7 +117,9 @@ def _entry(clip: Clip, stamp: str, result: Finished | str, settings: FeatureSett
 
 def _finished_in(output: PathLike) -> dict[str, Finished]:
     with suppress(FormatError):
-        return {e.stamp: (e.rows.tobytes(), e.content, e.warning) for e in load_features(output).clips if e.stamp}
+        return {
+            e.stamp: (e.rows.tobytes(), e.content, e.warning) for e in load_features(output).clips if e.stamp
+        }
     return {}
 
 

@@ -41,5 +41,6 @@ class Journal:
 
     def remove(self) -> None:
         self.close()
-        with suppress(OSError):
-            self._path.unlink()
+        for ending in ("", "-wal"):
+            with suppress(OSError):
+                Path(f"{self._path}{ending}").unlink()

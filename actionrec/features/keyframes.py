@@ -38,6 +38,7 @@ class KeyFrame:
     sighting: Sighting | None = None
     body: Body | None = None
     box: Region | None = None
+    crop: Array | None = None
     counts: Array | None = None
     flow: Array | None = None
     motion: Array | None = None
@@ -47,7 +48,8 @@ class KeyFrame:
         return CLIPPED_WEIGHT if self.sighting and self.sighting.clipped else 1
 
     def outline(self, box: Region, cropped: Array) -> None:
-        self.box, self.counts = box, silhouette.count(silhouette.normalise(cropped))
+        self.box, self.crop = box, silhouette.normalise(cropped)
+        self.counts = silhouette.count(self.crop)
 
     def box_in_picture(self) -> View:
         """The box as shares of the original upright picture."""
@@ -115,7 +117,10 @@ def _steadied(frames: Iterable[Frame], is_key: "_Ticks") -> Iterator[KeyFrame]:
 
 
 def _sighted(keys: Iterable[KeyFrame], period: float) -> Iterator[KeyFrame]:
-    size, margin = max(1, round(BACKGROUND_SECONDS / period)), max(2, round(BACKGROUND_MARGIN_SECONDS / period))
+    size, margin = (
+        max(1, round(BACKGROUND_SECONDS / period)),
+        max(2, round(BACKGROUND_MARGIN_SECONDS / period)),
+    )
     for window, core in blocks(keys, size=size, margin=margin):
         background = estimate_background([image for key in window for _, image in key.moments[1:]])
         for key in window[core]:

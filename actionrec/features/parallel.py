@@ -67,7 +67,9 @@ def _in_forks(work: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator
             while batches:
                 yield from batches.pop().result()
         except BrokenProcessPool as error:
-            raise ActionrecError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from error
+            raise ActionrecError(
+                "a worker was killed, perhaps for lack of memory; try fewer --jobs"
+            ) from error
         finally:
             if batches or sys.exception():
                 for worker in workers:

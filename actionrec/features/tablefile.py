@@ -89,8 +89,12 @@ def load_features(path: PathLike) -> FeatureTable:
 def _read(file: BinaryIO, path: PathLike) -> FeatureTable:
     head = file.read(2)
     if head != MAGIC:
-        what = "a model file or other pickle" if head.startswith(b"\x80") else "a CSV export or some other file"
-        raise FormatError(f"{path} is {what}, not a feature file; give the .npz that 'actionrec extract' writes")
+        what = (
+            "a model file or other pickle" if head.startswith(b"\x80") else "a CSV export or some other file"
+        )
+        raise FormatError(
+            f"{path} is {what}, not a feature file; give the .npz that 'actionrec extract' writes"
+        )
     file.seek(0)
     try:
         with np.load(file, allow_pickle=False) as arrays:
@@ -98,7 +102,9 @@ def _read(file: BinaryIO, path: PathLike) -> FeatureTable:
                 raise FormatError(f"{path} unpacks to more than the limit of {MAX_BYTES >> 30} GB")
             version = int(arrays["version"])
             if version > FORMAT_VERSION:
-                raise FormatError(f"{path} has the newer format version {version}; upgrade actionrec to read it")
+                raise FormatError(
+                    f"{path} has the newer format version {version}; upgrade actionrec to read it"
+                )
             return _table(arrays)
     except FormatError:
         raise
@@ -117,7 +123,11 @@ def _table(arrays: Mapping[str, Array]) -> FeatureTable:
     rows = np.zeros(len(clip), row_type(settings))
     for name in rows.dtype.names or ():
         column = arrays[name]
-        if column.shape != rows[name].shape or column.dtype != rows[name].dtype or not np.isfinite(column).all():
+        if (
+            column.shape != rows[name].shape
+            or column.dtype != rows[name].dtype
+            or not np.isfinite(column).all()
+        ):
             raise ValueError(f"'{name}' has the wrong shape, type or values")
         rows[name] = column
     if (rows["weight"] <= 0).any() or (rows["counts"] > ROWS).any() or (rows["motion"][:, :-1] < 0).any():

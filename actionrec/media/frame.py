@@ -29,7 +29,14 @@ class Reducer:
         self._bars = (0, 0)
 
     def __call__(
-        self, luma: Array, *, index: int = 0, time: float = 0, limited: bool = False, turns: int = 0, aspect: float = 1
+        self,
+        luma: Array,
+        *,
+        index: int = 0,
+        time: float = 0,
+        limited: bool = False,
+        turns: int = 0,
+        aspect: float = 1,
     ) -> Frame:
         """`turns` are quarter turns anticlockwise, and `aspect` is a pixel's width over its height."""
         rows, columns = luma.shape
@@ -64,7 +71,9 @@ def _bar(luma: Array, black: int) -> int:
     top, bottom = int(filled.argmax()), int(filled[::-1].argmax())
     depth = max(top, bottom)
     # A figure on a black ground has no straight, well-lit edge.
-    is_bar = abs(top - bottom) <= 2 + 0.02 * len(lit) and lit[top] > 0.4 and lit[: top + 1].sum() < 1 + 0.15 * top
+    is_bar = (
+        abs(top - bottom) <= 2 + 0.02 * len(lit) and lit[top] > 0.4 and lit[: top + 1].sum() < 1 + 0.15 * top
+    )
     return depth if is_bar and 0.02 * len(lit) < depth < 0.4 * len(lit) else 0
 
 

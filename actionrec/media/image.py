@@ -4,7 +4,7 @@ import warnings
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from actionrec.arrays import Array
 from actionrec.errors import MediaError
@@ -25,7 +25,7 @@ def read_image(file: BinaryIO, mode: str, *, rows: int) -> Array:
             return np.asarray(_opaque(_eight_bit(opened)).convert(mode))
     except Image.DecompressionBombError as error:
         raise MediaError(_TOO_LARGE) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise MediaError("a damaged image: its header can't be read") from error
     except (OSError, ValueError, SyntaxError, TypeError) as error:
         raise MediaError(f"a damaged image: {error}") from error

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from types import TracebackType
-from typing import Self
+from typing import BinaryIO, Self
 
 from actionrec.arrays import Array
 from actionrec.files import PathLike
@@ -22,16 +22,19 @@ class Source:
     `threads` lets a large video be decoded on all cores.
     """
 
-    def __init__(self, path: PathLike, *, start: float = 0, end: float = math.inf, threads: bool = True) -> None:
+    def __init__(
+        self, path: PathLike, *, start: float = 0, end: float = math.inf, threads: bool = True
+    ) -> None:
         self._span = start, end
         self._video: Video | None = None
+        self._file: BinaryIO
         with ExitStack() as opened:
             if path == STDIN:
                 # Unbuffered, so that a live stream's bytes arrive as they are sent.
                 self._file = opened.enter_context(open(sys.stdin.fileno(), "rb", 0, closefd=False))
                 head = b""
             else:
-                self._file = opened.enter_context(open_input(path))  # type: ignore[arg-type]
+                self._file = opened.enter_context(open_input(path))
                 head = self._file.read(512)
                 self._file.seek(0)
             if not is_image(head, path):

@@ -23,7 +23,19 @@ _CONTAINERS = (
 )
 _INDEXED = ("mov", "matroska", "avi")
 _LUMA_FIRST = frozenset(
-    "yuv420p yuv422p yuv444p yuv411p yuv410p yuvj420p yuvj422p yuvj444p yuva420p nv12 nv21".split()
+    [
+        "yuv420p",
+        "yuv422p",
+        "yuv444p",
+        "yuv411p",
+        "yuv410p",
+        "yuvj420p",
+        "yuvj422p",
+        "yuvj444p",
+        "yuva420p",
+        "nv12",
+        "nv21",
+    ]
 )
 
 
@@ -86,7 +98,9 @@ class Video:
         pictures = self._pictures()
         first = next(pictures, None)
         if first is None:
-            raise MediaError("no frame can be decoded: the video is damaged, or past the limit of 8192×8192 pixels")
+            raise MediaError(
+                "no frame can be decoded: the video is damaged, or past the limit of 8192×8192 pixels"
+            )
         interval = 1 / self.rate
         stamp = self._stamp(first)
         origin, index, time = stamp or 0.0, -1, -interval
@@ -165,9 +179,7 @@ class Video:
         else:  # Matroska keeps each stream's own length in a tag
             declared = _clock_seconds(stream.metadata.get("DURATION", "")) - origin
         if self.end < declared - max(0.25, 3 / self.rate):
-            self.damage = (
-                f"truncated or damaged: {decoded} frames decoded, {self.end:.1f} s of the {declared:.1f} s it declares"
-            )
+            self.damage = f"truncated or damaged: {decoded} frames decoded, {self.end:.1f} s of the {declared:.1f} s it declares"
 
     def reduce(self, index: int, time: float, picture: av.VideoFrame) -> Frame:
         name = picture.format.name
@@ -176,7 +188,7 @@ class Video:
         else:
             picture, limited = self._convert(picture, "gray"), False
         plane = picture.planes[0]
-        luma = np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))
+        luma = np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))  # type: ignore[arg-type]
         turns = round(picture.rotation / 90)
         return self._reduce(luma, index=index, time=time, limited=limited, turns=turns, aspect=self.aspect)
 
@@ -188,7 +200,9 @@ class Video:
 
     def _convert(self, picture: av.VideoFrame, pixel_format: str, width: int | None = None) -> av.VideoFrame:
         try:
-            return self._reformatter.reformat(picture, width, format=pixel_format, dst_color_range=ColorRange.JPEG)
+            return self._reformatter.reformat(
+                picture, width, format=pixel_format, dst_color_range=ColorRange.JPEG
+            )
         except av.FFmpegError as error:
             raise MediaError(f"its pixel format {picture.format.name} is not supported") from error
 

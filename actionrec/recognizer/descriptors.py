@@ -50,7 +50,9 @@ def describe(rows: Array, view: str, wanted: Array | None = None) -> Array:
     # In stretches, so that the work grows in proportion to a long clip.
     for part in np.split(np.arange(len(wanted)), np.flatnonzero(np.diff(wanted // 128)) + 1):
         own = wanted[part]
-        first, stop = np.searchsorted(times, [times[own[0]] - CONTEXT_SECONDS, times[own[-1]] + CONTEXT_SECONDS])
+        first, stop = np.searchsorted(
+            times, [times[own[0]] - CONTEXT_SECONDS, times[own[-1]] + CONTEXT_SECONDS]
+        )
         described[part] = _in_context(rows[first:stop], own - first)
     return described
 
@@ -60,13 +62,21 @@ def mirror(described: Array) -> Array:
     if described.shape[1] == COUNTS:
         return described[:, MIRRORED_COUNTS]
     # Travellers are described as if they went right, so a mirror changes only their heading.
-    mirrored = np.where(travels(described)[:, None], described, described[:, _MIRRORED])
+    mirrored = np.where(_heading(described)[:, None] != 0, described, described[:, _MIRRORED])
     mirrored[:, HEADING] *= -1
     return mirrored
 
 
-def travels(described: Array) -> Array:
-    return np.abs(described[:, HEADING]) > GROUPS["heading"].scale / 2
+def as_filmed(values: Array, described: Array) -> Array:
+    """Values laid out like the descriptors, turned back where the person was going left."""
+    if described.shape[1] == COUNTS:
+        return values
+    return np.where((_heading(described) < 0)[:, None], values[:, _MIRRORED], values)
+
+
+def _heading(described: Array) -> Array:
+    """−1 for going left, 1 for going right, and 0 for staying."""
+    return np.round(described[:, HEADING] / (GROUPS["heading"].scale or 1))
 
 
 def _in_context(rows: Array, own: Array) -> Array:

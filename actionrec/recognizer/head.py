@@ -67,9 +67,13 @@ class Head:
 
     def evidence_at(self, position: Array, strangeness: Array | None) -> Evidence:
         sides = len(position), -1, len(self.side_priors)
-        joint = self.classifier.predict_joint_log_proba(self.inputs(position)).reshape(sides) + self.side_priors
+        joint = (
+            self.classifier.predict_joint_log_proba(self.inputs(position)).reshape(sides) + self.side_priors
+        )
         scores = log_softmax(log_sum_exp(joint))
-        return Evidence(scores, np.zeros_like(scores) if strangeness is None else strangeness.reshape(sides).min(axis=2))
+        return Evidence(
+            scores, np.zeros_like(scores) if strangeness is None else strangeness.reshape(sides).min(axis=2)
+        )
 
     def decide(self, scores: Array, strangeness: Array) -> tuple[Array, bool]:
         """From pooled evidence: each action's probability, and whether the best is too strange to name."""

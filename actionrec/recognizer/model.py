@@ -34,4 +34,8 @@ class Model:
         probabilities, unknown = head.decide(scores, strangeness)
         ranked = {self.labels[i]: float(probabilities[i]) for i in (-scores).argsort(kind="stable")}
         label, confidence = next(iter(ranked.items()))
-        return Verdict(UNKNOWN, 0.0, ranked) if unknown and not closed_set else Verdict(label, confidence, ranked)
+        return (
+            Verdict(UNKNOWN, 0.0, ranked)
+            if unknown and not closed_set
+            else Verdict(label, confidence, ranked)
+        )

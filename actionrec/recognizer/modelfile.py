@@ -32,9 +32,33 @@ _REMEDY = "make it again with 'actionrec train'"
 _DTYPES = ("<f4", "<f8", "<i4", "<i8", "|b1")
 # Only what builds dicts, lists, strings and numbers: nothing that imports or calls.
 _DATA_OPCODES = frozenset(
-    "PROTO FRAME STOP MARK MEMOIZE BINGET LONG_BINGET NONE NEWTRUE NEWFALSE BININT BININT1 BININT2 LONG1 "
-    "BINFLOAT SHORT_BINUNICODE BINUNICODE SHORT_BINBYTES BINBYTES EMPTY_LIST APPEND APPENDS EMPTY_DICT "
-    "SETITEM SETITEMS".split()
+    [
+        "PROTO",
+        "FRAME",
+        "STOP",
+        "MARK",
+        "MEMOIZE",
+        "BINGET",
+        "LONG_BINGET",
+        "NONE",
+        "NEWTRUE",
+        "NEWFALSE",
+        "BININT",
+        "BININT1",
+        "BININT2",
+        "LONG1",
+        "BINFLOAT",
+        "SHORT_BINUNICODE",
+        "BINUNICODE",
+        "SHORT_BINBYTES",
+        "BINBYTES",
+        "EMPTY_LIST",
+        "APPEND",
+        "APPENDS",
+        "EMPTY_DICT",
+        "SETITEM",
+        "SETITEMS",
+    ]
 )
 
 
@@ -72,12 +96,18 @@ def save_model(model: Model, path: PathLike) -> None:
     import joblib  # slow to import, and reading doesn't need it
 
     heads = [
-        _StoredHead(h.view, h.sharpness, h.strangest, _store(h.projection), _store(h.binner), _store(h.classifier))
+        _StoredHead(
+            h.view, h.sharpness, h.strangest, _store(h.projection), _store(h.binner), _store(h.classifier)
+        )
         for h in model.heads
     ]
     lists = list(model.labels), list(model.clip_counts), list(model.trained_on)
     with atomic_write(path) as file:
-        joblib.dump(asdict(_StoredModel(FORMAT, FORMAT_VERSION, model.settings, model.recipe, *lists, heads)), file, protocol=4)
+        joblib.dump(
+            asdict(_StoredModel(FORMAT, FORMAT_VERSION, model.settings, model.recipe, *lists, heads)),
+            file,
+            protocol=4,
+        )
         if file.tell() > MAX_BYTES:
             raise OutputError(f"the model would pass the limit of {MAX_BYTES >> 20} MB; use fewer --bins")
 
@@ -91,16 +121,28 @@ def load_model(path: PathLike) -> Model:
     except OSError as error:
         raise FormatError(f"cannot read the model {path}: {error.strerror}; {_REMEDY}") from error
     if data.startswith(b"PK"):
-        raise FormatError(f"{path} looks like a feature file, not a model; make a model of it with 'actionrec train'")
+        raise FormatError(
+            f"{path} looks like a feature file, not a model; make a model of it with 'actionrec train'"
+        )
     try:
         stored = _unpickle(data, path)
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
             raise FormatError(f"{path} is not an actionrec model; make one with 'actionrec train'")
         if parse(int, stored["version"]) > FORMAT_VERSION:
-            raise FormatError(f"{path} has the newer format version {stored['version']}; upgrade actionrec to read it")
+            raise FormatError(
+                f"{path} has the newer format version {stored['version']}; upgrade actionrec to read it"
+            )
         with np.errstate(all="ignore"):
             return _model(parse(_StoredModel, stored))
-    except (pickle.UnpicklingError, ValueError, TypeError, LookupError, AttributeError, OverflowError, EOFError) as error:
+    except (
+        pickle.UnpicklingError,
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OverflowError,
+        EOFError,
+    ) as error:
         raise FormatError(f"{path} is truncated, damaged or not a model ({error}); {_REMEDY}") from error
 
 
@@ -116,7 +158,9 @@ def _unpickle(data: bytes, path: PathLike) -> Any:
     for number, (opcode, argument, _) in enumerate(pickletools.genops(data)):
         shared = opcode.name.endswith("BINGET") and is_container[argument or 0]
         if opcode.name not in _DATA_OPCODES or shared or number > MAX_VALUES:
-            raise FormatError(f"{path} is not an actionrec model, and was not run; make one with 'actionrec train'")
+            raise FormatError(
+                f"{path} is not an actionrec model, and was not run; make one with 'actionrec train'"
+            )
         if opcode.name == "MEMOIZE":
             is_container.append(not previous.endswith(("UNICODE", "BYTES")))
         previous = previous if opcode.name == "FRAME" else opcode.name
@@ -162,10 +206,14 @@ def _head(stored: _StoredHead, model: _StoredModel) -> Head:
     classifier = CLASSIFIER_TYPES[model.recipe.classifier or ""](alpha=model.recipe.alpha)
     for estimator, arrays in ((binner, stored.binner), (classifier, stored.classifier)):
         if estimator:
-            vars(estimator).update({k: v for k, v in _arrays(arrays).items() if k.endswith("_")}, n_features_in_=inputs)
+            vars(estimator).update(
+                {k: v for k, v in _arrays(arrays).items() if k.endswith("_")}, n_features_in_=inputs
+            )
     head = Head(stored.view, projection, binner, classifier, stored.sharpness, stored.strangest)
     # Parts that don't fit together fail here, on the least and greatest inputs, and not on a user's video.
-    evidence = head.evidence(np.outer(np.arange(31, dtype=np.float32), np.ones(SIZES[stored.view], np.float32)))
+    evidence = head.evidence(
+        np.outer(np.arange(31, dtype=np.float32), np.ones(SIZES[stored.view], np.float32))
+    )
     fits = evidence.scores.shape == evidence.strangeness.shape == (31, len(model.labels))
     if not fits or not math.isfinite(evidence.scores.sum()) or not 0 < stored.sharpness <= 100:
         raise ValueError("its classifier doesn't fit its labels")

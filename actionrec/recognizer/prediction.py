@@ -1,8 +1,8 @@
 """Verdicts and timelines for files."""
 
 import math
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -41,14 +41,23 @@ class Request:
 
 
 class Reading:
-    """One pass over an input. Iterate for its segments as they close; then ask for the prediction."""
+    """One pass over an input. Iterate for its segments as they close, or `finish` it."""
 
-    def __init__(self, path: str, request: Request, *, here: Path | None = None, threads: bool = True) -> None:
+    def __init__(
+        self,
+        path: str,
+        request: Request,
+        *,
+        here: Path | None = None,
+        threads: bool = True,
+        keep_moments: bool = False,
+    ) -> None:
         self._path, self._request, self._threads = path, request, threads
         self._file = path if path == STDIN or here is None else here / path
         self._tally = Tally(request.model)
         self._damage: str | None = None
-        self.moments: list[Moment] | None = None  # set to a list to have them kept
+        self._keep_moments = keep_moments
+        self.moments: list[Moment] = []
 
     def __iter__(self) -> Iterator[Segment]:
         request = self._request
@@ -66,21 +75,22 @@ class Reading:
     def _tallied(self, moments: Iterator[Moment]) -> Iterator[Moment]:
         for moment in moments:
             self._tally.add(moment)
-            if self.moments is not None:
+            if self._keep_moments:
                 self.moments.append(moment)
             yield moment
 
-    def prediction(self) -> Prediction:
-        verdict = self._tally.verdict(closed_set=self._request.closed_set)
-        return Prediction(verdict.label, verdict.confidence, verdict.scores, self._path, warning=self._damage)
-
-    def finish(self) -> Prediction:
-        """Read it all. A file that can't be read gives a prediction with an `error`."""
+    def finish(self, on_segment: Callable[[Segment], None] | None = None) -> Prediction:
+        """Read it all. Segments go to `on_segment` as they close, or else into the prediction."""
+        segments: list[Segment] = []
         try:
-            segments = list(self)
+            for closed in self:
+                (on_segment or segments.append)(closed)
         except MediaError as error:
             return Prediction(path=self._path, error=str(error))
-        return replace(self.prediction(), segments=segments)
+        verdict = self._tally.verdict(closed_set=self._request.closed_set)
+        return Prediction(
+            verdict.label, verdict.confidence, verdict.scores, self._path, segments, self._damage
+        )
 
 
 def predict_all(

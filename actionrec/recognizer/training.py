@@ -15,7 +15,7 @@ from actionrec.recognizer.calibration import fit_sharpness, fit_strangest
 from actionrec.recognizer.descriptors import describe, mirror
 from actionrec.recognizer.head import CLASSIFIER_TYPES, MIRROR_ODDS, Head, place
 from actionrec.recognizer.model import Model
-from actionrec.recognizer.projection import Projection, fit_projection
+from actionrec.recognizer.projection import PERSON_SPREAD, Projection, fit_projection
 from actionrec.settings import Recipe
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,6 @@ MAX_CLASSES = 500
 INNER_FOLDS = 5
 ROW_BUDGET = 6000  # neighbouring key frames share their context, so a spread of them says as much as all
 SAMPLES_PER_CLASS = 800
-PERSON_SPREAD = 1.8  # how far new people scatter around known ones, in within-class deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +67,13 @@ def check_classes(table: FeatureTable) -> None:
             "see why with 'actionrec inspect CLIP', then add clips or remove the class"
         )
     if len(labels) < 2:
-        raise DataError(f"there is only one class, {labels[0]!r}; at least two are needed, each in its own folder")
+        raise DataError(
+            f"there is only one class, {labels[0]!r}; at least two are needed, each in its own folder"
+        )
     if len(labels) > MAX_CLASSES:
-        raise DataError(f"there are {len(labels)} classes, past the limit of {MAX_CLASSES}; is each clip in its own folder?")
+        raise DataError(
+            f"there are {len(labels)} classes, past the limit of {MAX_CLASSES}; is each clip in its own folder?"
+        )
 
 
 def views_of(table: FeatureTable) -> list[str]:
@@ -80,7 +83,10 @@ def views_of(table: FeatureTable) -> list[str]:
     filmed = {entry.clip.label for entry in table.clips if entry.rows["moving"].any()}
     if stills_only := sorted(set(table.labels) - filmed):
         if filmed:
-            log.warning("the class %r has only still images, so every class is learned from shape alone", stills_only[0])
+            log.warning(
+                "the class %r has only still images, so every class is learned from shape alone",
+                stills_only[0],
+            )
         return ["shape"]
     return ["motion", "shape"]
 
@@ -97,7 +103,11 @@ def as_examples(clips: Sequence[ClipFeatures], view: str) -> list[Example]:
     for entry, group in zip(clips, whole_groups(clips), strict=True):
         rows = entry.rows
         kept = _spread(len(rows), len(rows) if view == "counts" else most)
-        examples.append(Example(entry.clip.label, entry.clip.person, group, describe(rows, view, kept), rows["weight"][kept]))
+        examples.append(
+            Example(
+                entry.clip.label, entry.clip.person, group, describe(rows, view, kept), rows["weight"][kept]
+            )
+        )
     return examples
 
 
@@ -119,14 +129,18 @@ class Trainer:
         if view == "counts":  # calibration needs no more rows than the other views use
             most = max(4, ROW_BUDGET // len(examples))
             examples = [_thinned(example, most) for example in examples]
-        folds = deal_folds(np.array([e.label for e in examples]), np.array([e.group for e in examples]), INNER_FOLDS)
+        folds = deal_folds(
+            np.array([e.label for e in examples]), np.array([e.group for e in examples]), INNER_FOLDS
+        )
         for fold in np.unique(folds):
             kept = [example for example, own in zip(examples, folds, strict=True) if own != fold]
             known = {example.label for example in kept}
             held = [e for e, own in zip(examples, folds, strict=True) if own == fold and e.label in known]
             if len(known) > 1 and held:
                 lesson = Lesson.of(kept, view)
-                self._rehearsals.append((lesson, held, place(lesson.projection, np.vstack([e.described for e in held]))))
+                self._rehearsals.append(
+                    (lesson, held, place(lesson.projection, np.vstack([e.described for e in held])))
+                )
 
     def head(self, recipe: Recipe) -> Head:
         head = self._lesson.teach(recipe)
@@ -167,8 +181,14 @@ class Lesson:
         if view == "counts":  # as published: every key frame counts once
             return cls(view, labels.tolist(), None, described, action[clip], groups)
         # Every action weighs the same, and every clip the same within its action.
-        weights = np.concatenate([e.weights / e.weights.sum() for e in examples]) / np.bincount(action)[action[clip]]
-        described, classes = np.vstack([described, mirror(described)]), np.r_[2 * action[clip], 2 * action[clip] + 1]
+        weights = (
+            np.concatenate([e.weights / e.weights.sum() for e in examples])
+            / np.bincount(action)[action[clip]]
+        )
+        described, classes = (
+            np.vstack([described, mirror(described)]),
+            np.r_[2 * action[clip], 2 * action[clip] + 1],
+        )
         weights = np.r_[weights, MIRROR_ODDS * weights]
         projection = fit_projection(described, classes, weights)
         drawn, scatter = _draw(classes, weights, projection.axes.shape[1])
@@ -180,7 +200,12 @@ class Lesson:
         if isinstance(classifier, bayes.SPODE):
             classifier.parent = recipe.parent
         binned = isinstance(classifier, DiscreteClassifier) and recipe.bins > 0
-        head = Head(self.view, self.projection, bayes.QuantileBinner(recipe.bins).fit(self.inputs) if binned else None, classifier)
+        head = Head(
+            self.view,
+            self.projection,
+            bayes.QuantileBinner(recipe.bins).fit(self.inputs) if binned else None,
+            classifier,
+        )
         try:
             classifier.fit(head.inputs(self.inputs), self.classes, groups=self.groups)
         except ValueError as error:

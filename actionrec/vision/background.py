@@ -10,7 +10,17 @@ import cv2
 import numpy as np
 
 from actionrec.arrays import Array
-from actionrec.vision.masks import binary, bounds, close, heaviest_blob, kernel, peak, quantile, ranked, within
+from actionrec.vision.masks import (
+    binary,
+    bounds,
+    close,
+    heaviest_blob,
+    kernel,
+    peak,
+    quantile,
+    ranked,
+    within,
+)
 
 SAMPLES = 7
 
@@ -49,7 +59,9 @@ def row_background(image: Array, width: float) -> Array:
 
 def estimate_background(frames: Sequence[Array]) -> Background:
     """The background of blurred frames that span about three seconds."""
-    picks = [frames[i] for i in sorted({round(k * (len(frames) - 1) / (SAMPLES - 1)) for k in range(SAMPLES)})]
+    picks = [
+        frames[i] for i in sorted({round(k * (len(frames) - 1) / (SAMPLES - 1)) for k in range(SAMPLES)})
+    ]
     layers = ranked(picks)
     median = layers[len(layers) // 2]
     floor = noise_floor(median)

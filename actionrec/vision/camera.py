@@ -73,9 +73,11 @@ def _camera_step(last: Array, frame: Array) -> Array | None:
     height, width = frame.shape
     xs, ys = np.meshgrid(np.linspace(0.08, 0.92, 7) * width, np.linspace(0.1, 0.9, 5) * height)
     grid = np.stack([xs.ravel(), ys.ravel()], axis=1).astype(np.float32)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(last, frame, grid, grid.copy(), winSize=(16, 16), maxLevel=2)
-    found = found.ravel() > 0
+    moved, status, _ = cv2.calcOpticalFlowPyrLK(last, frame, grid, grid.copy(), winSize=(16, 16), maxLevel=2)
+    found = status.ravel() > 0
     if found.sum() < 10:
         return None
-    step, agree = cv2.estimateAffinePartial2D(grid[found], moved[found], ransacReprojThreshold=0.5, maxIters=50)
+    step, agree = cv2.estimateAffinePartial2D(
+        grid[found], moved[found], ransacReprojThreshold=0.5, maxIters=50
+    )
     return step if step is not None and agree.sum() >= max(10, found.sum() / 2) else None

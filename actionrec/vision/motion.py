@@ -75,7 +75,7 @@ def _lucas_kanade(stack: Array) -> Array:
     for change in (dt[:PATCH_ROWS], dt[PATCH_ROWS:]):
         change -= quantile(change[::3, ::3], 0.5)  # a flicker of exposure is no motion
     products = np.concatenate([dx * dx, dy * dy, dx * dy, dx * dt, dy * dt])
-    sums = cv2.sepFilter2D(products, -1, _NEIGHBOURHOOD, _NEIGHBOURHOOD)
+    sums: Array = cv2.sepFilter2D(products, -1, _NEIGHBOURHOOD, _NEIGHBOURHOOD)
     xx, yy, xy, xt, yt = sums.reshape(5, 2, PATCH_ROWS, PATCH_COLUMNS)
     xx += _DAMPING
     yy += _DAMPING
@@ -103,7 +103,9 @@ def summarise(flow: Array, speed: float) -> Array:
 def _soft_cells(pixels: int, cells: int) -> Array:
     """cells × pixels weights. They overlap, so that a slightly different box gives similar values."""
     size = pixels / cells
-    weights = np.exp(-0.5 * (((np.arange(pixels) + 0.5) / size - np.arange(cells)[:, None] - 0.5) / 0.45) ** 2)
+    weights = np.exp(
+        -0.5 * (((np.arange(pixels) + 0.5) / size - np.arange(cells)[:, None] - 0.5) / 0.45) ** 2
+    )
     weights[weights < 1e-4] = 0  # denormal numbers are slow
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 

@@ -13,7 +13,8 @@ from actionrec.vision.silhouette import MIN_HEIGHT
 
 @dataclass(frozen=True)
 class Sighting:
-    mask: Array  # the frame's size; 1 on the person
+    changed: Array  # the frame's size; 1 where it differs from the background
+    mask: Array  # the same, closed, and of the person alone
     box: Region  # all of them, arms included
     centre: float  # the trunk's column
     top: int  # the top of the head, below any raised hand
@@ -41,15 +42,19 @@ def find_person_in_still(blurred: Array) -> Sighting | None:
     return _sight(binary(difference, max(1.5 * floor, 0.22 * peak(weight))), weight)
 
 
-def _sight(mask: Array, weight: Array) -> Sighting | None:
+def _sight(changed: Array, weight: Array) -> Sighting | None:
     # Clothes that match the scene cut a body into pieces that lie one above the other.
-    blob = heaviest_blob(close(cv2.dilate(mask, kernel(5, 1)), 1, 15), weight)
+    blob = heaviest_blob(close(cv2.dilate(changed, kernel(5, 1)), 1, 15), weight)
     if blob is None:
         return None
-    mask = close(mask & blob, 3, 5)
+    mask = close(changed & blob, 3, 5)
     x, y, width, height = box = bounds(mask)
     body = within(mask, box)
-    if height < MIN_HEIGHT * len(mask) or width > 5 * height or cv2.countNonZero(body) < 0.004 * len(mask) ** 2:
+    if (
+        height < MIN_HEIGHT * len(mask)
+        or width > 5 * height
+        or cv2.countNonZero(body) < 0.004 * len(mask) ** 2
+    ):
         return None
     # Squared, the trunk's tall columns outweigh arms and shadows.
     columns = np.add.reduce(body, 0, np.float64) ** 2
@@ -57,4 +62,4 @@ def _sight(mask: Array, weight: Array) -> Sighting | None:
     half = max(2, round(0.06 * height))
     head = bounds(body[:, max(0, round(centre) - half) : round(centre) + half + 1])[1]
     clipped = x == 0 or x + width == mask.shape[1]
-    return Sighting(mask, box, x + centre, y + min(head, height // 4), y + height, clipped)
+    return Sighting(changed, mask, box, x + centre, y + min(head, height // 4), y + height, clipped)

@@ -43,7 +43,9 @@ def bounding_rectangle(across: Array, level: float) -> Region | None:
     if height < MIN_HEIGHT * len(upright):
         return None
     upright = within(upright, everything)
-    groups, _ = cv2.findContours(cv2.dilate(upright, kernel(9, 9)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    groups, _ = cv2.findContours(
+        cv2.dilate(upright, kernel(9, 9)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
 
     def fullness(group: Region) -> float:
         at_side = x + group[0] <= 2 or x + group[0] + group[2] >= across.shape[1] - 2

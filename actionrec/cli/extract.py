@@ -1,0 +1,68 @@
+import re
+import sys
+from typing import Any
+
+import click
+
+from actionrec.cli import options
+
+EXAMPLES = """\b
+Examples:
+  actionrec extract data/kth
+  actionrec extract clips/ --person '^[a-z]+' -o mine.npz
+  actionrec extract labels.csv          columns: path,label[,person,start,end]
+  actionrec extract data/kth --features paper -o counts.csv"""
+
+
+@click.command("extract", epilog=EXAMPLES, short_help="Turn labelled clips into features.")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=options.PATH)
+@click.option(
+    "-o",
+    "--output",
+    default=options.DEFAULT_FEATURES,
+    type=options.PATH,
+    callback=options.ending_in(".npz", ".csv"),
+    help="A .npz feature file, or a .csv export.",
+)
+@click.option(
+    "--person", metavar="REGEX", help="Finds the person in a file's name (in its path, if it has a /)."
+)
+@options.feature_options
+@options.parallel_options
+@options.reported
+def command(
+    paths: tuple[str, ...],
+    output: str,
+    person: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    **stages: Any,
+) -> None:
+    """Turn <label>/<clip> folders, KTH files or CSV manifests into features. PATH defaults to data/.
+
+    Run again, it does only the clips that are new or changed.
+    """
+    settings = options.feature_settings(**stages)
+    try:
+        re.compile(person or "")
+    except re.error as error:
+        raise click.BadParameter(str(error), param_hint="--person") from error
+
+    from actionrec.cli.console import log, progress
+    from actionrec.datasets.discovery import find_clips
+    from actionrec.features.extraction import extract_clips
+    from actionrec.files import check_output
+    from actionrec.text import counted
+
+    check_output(output, paths)
+    clips = find_clips(paths or ["data"], person)
+    table = extract_clips(clips, settings, output, jobs=jobs, scheduler=scheduler, progress=progress)
+    sizes = [
+        counted(table.row_count, "key frame"),
+        counted(len(clips) - len(table.failures), "clip"),
+        counted(len(table.labels), "class", "classes"),
+        counted(len(table.people), "known person", "known people"),
+    ]
+    log.info("wrote %s: %s", output, ", ".join(sizes))
+    if table.failures:
+        sys.exit(1)

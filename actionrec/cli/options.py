@@ -1,0 +1,149 @@
+"""Options that several commands share."""
+
+import functools
+import math
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+from click.core import ParameterSource
+
+from actionrec.settings import FEATURE_SETS, FeatureSettings, Recipe
+
+if TYPE_CHECKING:
+    from actionrec.recognizer.prediction import Request
+
+T = TypeVar("T")
+Command = Callable[..., Any]
+DEFAULT_FEATURES, DEFAULT_MODEL = "features.npz", "model.joblib"
+PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
+# Whether a file can be read is found out, and reported, by the work itself.
+PATH = click.Path(readable=False)
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def _set_level(level: int) -> Callable[[click.Context, click.Parameter, bool], None]:
+    return lambda context, _, given: context.meta.update(level=level) if given else None
+
+
+verbosity = together(
+    click.option(
+        "-q", "--quiet", is_flag=True, expose_value=False, callback=_set_level(40), help="Only errors."
+    ),
+    click.option(
+        "-v", "--verbose", is_flag=True, expose_value=False, callback=_set_level(10), help="Every step."
+    ),
+)
+
+
+def reported(command: Command) -> Command:
+    """Adds -q and -v, and turns expected failures into a message and exit status 1."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        from actionrec.cli.console import reporting
+
+        with reporting(click.get_current_context().meta.get("level", 20)):
+            command(**arguments)
+
+    return verbosity(run)
+
+
+def checked(kind: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    """Settings that refuse their values are a usage error."""
+    try:
+        return kind(*arguments, **options)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
+
+
+def given(*names: str) -> list[str]:
+    """Those of the named options that the user typed."""
+    source = click.get_current_context().get_parameter_source
+    return [name for name in names if source(name) is ParameterSource.COMMANDLINE]
+
+
+def ending_in(*suffixes: str) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
+    def check(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
+        if path is not None and not path.lower().endswith(suffixes):
+            raise click.BadParameter(f"the name must end in {' or '.join(suffixes)}")
+        return path
+
+    return check
+
+
+def output_format(*styles: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format", "style", type=click.Choice(styles), default=styles[0], help="How to print."
+    )
+
+
+feature_options = together(
+    click.option(
+        "--features",
+        type=click.Choice(FEATURE_SETS),
+        default=FeatureSettings.features,
+        help="full: shape and motion. paper: the published 50 counts alone.",
+    ),
+    click.option(
+        "--step", default=FeatureSettings.step, help="Frames between key frames (full: at 25 a second)."
+    ),
+    click.option("--blur", default=FeatureSettings.blur, help="paper: size of the Gaussian blur."),
+    click.option(
+        "--threshold", default=FeatureSettings.threshold, help="paper: share of the strongest upright edge."
+    ),
+    click.option("--min-edge", default=float(FeatureSettings.min_edge), help="paper: the lowest threshold."),
+    click.option("--closing", default=FeatureSettings.closing, help="paper: size of the closing."),
+)
+
+
+def feature_settings(**options: Any) -> FeatureSettings:
+    settings = checked(FeatureSettings, **options)
+    if not settings.is_paper and (idle := given("blur", "threshold", "min_edge", "closing")):
+        raise click.UsageError(f"--{idle[0].replace('_', '-')} needs --features paper")
+    return settings
+
+
+recipe_options = together(
+    click.option("--alpha", default=Recipe.alpha, help="Laplace smoothing."),
+    click.option(
+        "--bins", default=Recipe.bins, help="Bins a feature; 0 keeps the raw counts of paper features."
+    ),
+    click.option("--parent", type=int, help="SPODE's super-parent, from 0.  [default: by cross-validation]"),
+)
+parallel_options = together(
+    click.option("-j", "--jobs", type=click.IntRange(1), help="Clips at a time.  [default: every core]"),
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster; files need a shared path."
+    ),
+)
+span_options = together(
+    click.option("--start", default=0.0, metavar="SECONDS", help="Begin here."),
+    click.option("--end", type=float, metavar="SECONDS", help="Stop here."),
+)
+model_option = click.option(
+    "-m", "--model-file", type=PATH, help=f"The model.  [default: ./{DEFAULT_MODEL}, else the bundled one]"
+)
+
+
+def make_request(
+    model_file: str | None, start: float, end: float | None, **options: bool
+) -> tuple["Request", str]:
+    """The request, and the file of its model. Says which model that is."""
+    from actionrec.cli.console import log
+    from actionrec.recognizer.modelfile import BUNDLED, load_model
+    from actionrec.recognizer.prediction import Request
+
+    if model_file is None and os.path.lexists(DEFAULT_MODEL):
+        model_file = f"./{DEFAULT_MODEL}"
+    path = str(BUNDLED) if model_file is None else model_file
+    model = load_model(path)
+    request = checked(Request, model, start, math.inf if end is None else end, **options)
+    log.info(
+        "using %s", f"the model {path}" if model_file else f"the bundled model ({', '.join(model.labels)})"
+    )
+    return request, path

@@ -1,0 +1,1 @@
+"""Rendered clips of an articulated figure, for the demo and the tests. Never for accuracy."""

@@ -1,0 +1,1 @@
+"""Pictures, annotated video, HTML and subtitles. No click."""

@@ -1,0 +1,53 @@
+"""Predictions and segments as lines of text, JSON, CSV or WebVTT."""
+
+import html
+import json
+from typing import Any
+
+from actionrec.recognizer.prediction import Prediction
+from actionrec.recognizer.timeline import Segment
+from actionrec.text import csv_line, printable
+
+NOBODY = "(nobody)"
+
+
+class Lines:
+    """Formats the output of one run. A method returns None where the format has nothing to say."""
+
+    def __init__(self, style: str, *, segments: bool) -> None:
+        self._style = style
+        self._columns = ["path", *(["start", "end"] if segments else []), "label", "confidence", "error"]
+
+    def header(self) -> str | None:
+        return {"csv": csv_line(self._columns), "vtt": "WEBVTT"}.get(self._style)
+
+    def prediction(self, prediction: Prediction) -> str | None:
+        record: dict[str, Any] = {"path": prediction.path, "label": prediction.label}
+        record |= {"confidence": prediction.confidence, "scores": prediction.scores}
+        record |= {name: text for name in ("warning", "error") if (text := getattr(prediction, name))}
+        return self._line(record)
+
+    def segment(self, path: str, segment: Segment) -> str | None:
+        times = {"start": round(segment.start, 3), "end": round(segment.end, 3)}
+        return self._line({"path": path, **times, "label": segment.label, "confidence": segment.confidence})
+
+    def _line(self, record: dict[str, Any]) -> str | None:
+        if self._style == "json":
+            return json.dumps(record)
+        if self._style == "csv":
+            return csv_line(
+                (record | {"confidence": round(record["confidence"], 4)}).get(c) for c in self._columns
+            )
+        if "error" in record:
+            return None
+        label = NOBODY if record["label"] is None else printable(record["label"])
+        if self._style == "vtt":
+            sure = f" ({record['confidence']:.0%})" if record["confidence"] else ""
+            return f"\n{_clock(record['start'])} --> {_clock(record['end'])}\n{html.escape(label, quote=False)}{sure}"
+        times = [f"{record[name]:.2f}" for name in ("start", "end") if name in record]
+        return "\t".join([printable(record["path"]), *times, label, f"{record['confidence']:.2f}"])
+
+
+def _clock(seconds: float) -> str:
+    milliseconds = round(seconds * 1000)
+    return f"{milliseconds // 3_600_000:02}:{milliseconds // 60_000 % 60:02}:{milliseconds % 60_000 / 1000:06.3f}"
