@@ -21,3 +21,10 @@ def blocks(items: Iterable[T], *, size: int, margin: int) -> Iterator[tuple[list
         window.append(item)
     if start < len(window):
         yield window, slice(start, len(window))
+
+
+def with_neighbours(items: Iterable[T]) -> Iterator[tuple[T, T, T]]:
+    """Each item between the one before and the one after. At either end it is its own neighbour."""
+    for window, core in blocks(items, size=1, margin=1):
+        for i in range(core.start, core.stop):
+            yield window[max(i - 1, 0)], window[i], window[min(i + 1, len(window) - 1)]

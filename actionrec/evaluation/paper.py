@@ -11,7 +11,8 @@ from actionrec.arrays import Array
 from actionrec.errors import DataError
 from actionrec.evaluation.metrics import student
 from actionrec.features.table import FeatureTable
-from actionrec.recognizer.training import Example, Lesson
+from actionrec.recognizer.examples import Example
+from actionrec.recognizer.training import Lesson
 from actionrec.settings import Recipe
 
 ACTIONS = ("boxing", "handwaving", "running", "walking")

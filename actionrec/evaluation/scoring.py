@@ -15,15 +15,8 @@ from actionrec.features.table import ClipFeatures, FeatureTable, SeenFootage
 from actionrec.recognizer.descriptors import describe
 from actionrec.recognizer.head import Head
 from actionrec.recognizer.model import Model
-from actionrec.recognizer.training import (
-    Trainer,
-    as_examples,
-    check_classes,
-    resolve,
-    suits,
-    views_of,
-    whole_groups,
-)
+from actionrec.recognizer.examples import as_examples, suits, whole_groups
+from actionrec.recognizer.training import Trainer, check_classes, resolve, views_of
 from actionrec.settings import Recipe
 from actionrec.text import counted
 
@@ -45,11 +38,7 @@ def cross_validate(
     groups = dict(zip(clips, whole_groups(clips), strict=True))
     views = views_of(table)
     view_of = {entry: views[0 if suits(entry, views[0]) else -1] for entry in clips if len(entry.rows)}
-    # Describing a clip fits nothing, so it is done once for all splits.
-    examples = {
-        view: dict(zip([e for e in clips if suits(e, view)], as_examples(clips, view), strict=True))
-        for view in set(view_of.values())
-    }
+    examples = {view: as_examples(clips, view) for view in set(view_of.values())}
     untrained = 0
     for split in progress(iter(plan.splits), len(plan.splits)):
         for view in views:

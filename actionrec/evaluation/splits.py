@@ -8,7 +8,7 @@ from actionrec.bayes.discrete import deal_folds
 from actionrec.datasets import kth
 from actionrec.errors import DataError
 from actionrec.features.table import ClipFeatures, SeenFootage
-from actionrec.recognizer.training import whole_groups
+from actionrec.recognizer.examples import whole_groups
 from actionrec.text import counted
 
 VIDEO_FOLDS = 10

@@ -11,10 +11,10 @@ from actionrec.arrays import Array
 from actionrec.media.frame import Frame, View
 from actionrec.media.source import Source
 from actionrec.settings import FeatureSettings
-from actionrec.streams import blocks
+from actionrec.streams import blocks, with_neighbours
 from actionrec.vision import motion, silhouette
 from actionrec.vision.background import estimate_background
-from actionrec.vision.camera import IDENTITY, Steadier
+from actionrec.vision.camera import IDENTITY, Steadier, is_cut, warp
 from actionrec.vision.masks import Region, within
 from actionrec.vision.person import Sighting, find_person, find_person_in_still
 from actionrec.vision.track import SIZE_SECONDS, Body, steady_body
@@ -31,7 +31,6 @@ class KeyFrame:
     """A key frame and what was found in it. `counts` is None when nobody was."""
 
     frame: Frame
-    gray: Array  # steadied; `box`, `sighting` and `body` are in its pixels
     shot: int = 0
     to_frame: Array = field(default_factory=lambda: IDENTITY)
     moments: list[tuple[float, Array]] = field(default_factory=list)  # before, at, after: see body_flow
@@ -42,6 +41,11 @@ class KeyFrame:
     counts: Array | None = None
     flow: Array | None = None
     motion: Array | None = None
+
+    @property
+    def gray(self) -> Array:
+        """The steadied picture, in whose pixels `box`, `sighting` and `body` are."""
+        return warp(self.frame.gray, self.to_frame, self.frame.gray)
 
     @property
     def weight(self) -> float:
@@ -56,7 +60,7 @@ class KeyFrame:
         x, y, width, height = self.box or (0, 0, 0, 0)
         (a, b, c), (d, e, f) = self.to_frame.tolist()
         left, top, across, down = self.frame.view
-        across, down = across / self.gray.shape[1], down / self.gray.shape[0]
+        across, down = across / self.frame.gray.shape[1], down / self.frame.gray.shape[0]
         x_in, y_in = a * x + b * y + c, d * x + e * y + f
         return left + x_in * across, top + y_in * down, a * width * across, e * height * down
 
@@ -69,7 +73,7 @@ def key_frames(source: Source, settings: FeatureSettings) -> Iterator[KeyFrame]:
 
 
 def _published(frame: Frame, settings: FeatureSettings) -> KeyFrame:
-    key = KeyFrame(frame, frame.gray)
+    key = KeyFrame(frame)
     if found := silhouette.edge_silhouette(frame.gray, settings):
         key.outline(*found)
     return key
@@ -82,38 +86,46 @@ def _followed(source: Source, period: float) -> Iterator[KeyFrame]:
     if len(opening) == 1:
         yield _still(opening[0])
         return
-    for _, shot in groupby(_steadied(chain(opening, frames), _Ticks(period, slack)), lambda key: key.shot):
-        yield from _measured(_sighted(shot, period), period)
+    for stretch in _stretches(_samples(chain(opening, frames)), _Ticks(period, slack)):
+        yield from _measured(_sighted(stretch, period), period)
 
 
 def _still(frame: Frame) -> KeyFrame:
-    key = KeyFrame(frame, frame.gray, sighting=find_person_in_still(silhouette.blur(frame.gray, BLUR)))
+    key = KeyFrame(frame, sighting=find_person_in_still(silhouette.blur(frame.gray, BLUR)))
     if key.sighting:
         key.outline(key.sighting.box, within(key.sighting.mask, key.sighting.box))
     return key
 
 
-def _steadied(frames: Iterable[Frame], is_key: "_Ticks") -> Iterator[KeyFrame]:
-    """Key frames with the frames just before and after them."""
+@dataclass
+class _Sample:
+    frame: Frame
+    blurred: Array  # steadied
+    view: int
+    to_frame: Array
+    change: list[float]
+    shot: int = 0
+
+
+def _samples(frames: Iterable[Frame]) -> Iterator[_Sample]:
     steady = Steadier()
-    waiting: KeyFrame | None = None
-    last_shot, last_time, last_blurred = -1, 0.0, np.empty(0)
-    for frame in frames:
-        gray = steady(frame.gray)
-        blurred = silhouette.blur(gray, BLUR)
-        continues = steady.shot == last_shot
-        if waiting:
-            if continues:
-                waiting.moments[2] = frame.time - last_time, blurred
-            yield waiting
-            waiting = None
-        if is_key(frame.index, frame.time):
-            now = 0.0, blurred
-            before = (last_time - frame.time, last_blurred) if continues else now
-            waiting = KeyFrame(frame, gray, steady.shot, steady.to_frame, [before, now, now])
-        last_shot, last_time, last_blurred = steady.shot, frame.time, blurred
-    if waiting:
-        yield waiting
+    samples = (
+        _Sample(frame, steady(silhouette.blur(frame.gray, BLUR)), steady.view, steady.to_frame, steady.change)
+        for frame in frames
+    )
+    for before, now, after in with_neighbours(samples):
+        now.shot = before.shot + (now is not before and is_cut(before.change, now.change, after.change))
+        yield now
+
+
+def _stretches(samples: Iterable[_Sample], is_key: "_Ticks") -> Iterator[Iterator[KeyFrame]]:
+    """The key frames of each unbroken view, with the frames just before and after them."""
+    for _, stretch in groupby(samples, lambda sample: (sample.shot, sample.view)):
+        yield (
+            KeyFrame(now.frame, now.shot, now.to_frame, [(s.frame.time - now.frame.time, s.blurred) for s in (before, now, after)])
+            for before, now, after in with_neighbours(stretch)
+            if is_key(now.frame.index, now.frame.time)
+        )
 
 
 def _sighted(keys: Iterable[KeyFrame], period: float) -> Iterator[KeyFrame]:

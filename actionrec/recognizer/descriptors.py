@@ -39,21 +39,24 @@ _FULL_COUNT = np.repeat(np.array([COLUMNS, ROWS], np.float32), [ROWS, COLUMNS])
 SIZES = {"counts": COUNTS, "shape": COUNTS, "motion": MOTION_SIZE}
 
 
-def describe(rows: Array, view: str, wanted: Array | None = None) -> Array:
-    """A descriptor for each of one clip's rows, or for the `wanted` ones (ascending indexes)."""
+def describe(rows: Array, view: str, wanted: Array | None = None, *, tempo: float = 1, haze: float = 0) -> Array:
+    """A descriptor for each of one clip's rows, or for the `wanted` ones (ascending indexes).
+
+    For training, motion can be played at another `tempo`, and a `haze` of flow added everywhere.
+    """
     wanted = np.arange(len(rows)) if wanted is None else wanted
     if view != "motion":
         counts = rows["counts"][wanted].astype(np.float32)
         return counts if view == "counts" else counts / _FULL_COUNT
     described = np.empty((len(wanted), MOTION_SIZE), np.float32)
-    times = np.ascontiguousarray(rows["time"])
+    times = rows["time"] / tempo
     # In stretches, so that the work grows in proportion to a long clip.
     for part in np.split(np.arange(len(wanted)), np.flatnonzero(np.diff(wanted // 128)) + 1):
         own = wanted[part]
         first, stop = np.searchsorted(
             times, [times[own[0]] - CONTEXT_SECONDS, times[own[-1]] + CONTEXT_SECONDS]
         )
-        described[part] = _in_context(rows[first:stop], own - first)
+        described[part] = _in_context(rows[first:stop], own - first, tempo, haze)
     return described
 
 
@@ -79,15 +82,16 @@ def _heading(described: Array) -> Array:
     return np.round(described[:, HEADING] / (GROUPS["heading"].scale or 1))
 
 
-def _in_context(rows: Array, own: Array) -> Array:
-    stored = rows["motion"].astype(np.float32)
+def _in_context(rows: Array, own: Array, tempo: float, haze: float) -> Array:
+    stored = rows["motion"].astype(np.float32) * tempo
+    stored[:, : motion.SPEED] += haze
     flow, turn, shape = stored[:, motion.FLOW], stored[:, motion.TURN], rows["counts"] / _FULL_COUNT
     speed = np.abs(stored[:, motion.SPEED])
     heading = np.sign(stored[:, motion.SPEED]) * (speed > TRAVELLING)
     for values, name in ((flow, "flow"), (turn, "cadence"), (shape, "shape")):
         values[heading < 0] = values[heading < 0][:, GROUPS[name].mirrored]
 
-    delay = (rows["time"] - rows["time"][own, None]).astype(np.float32)
+    delay = (rows["time"] - rows["time"][own, None]).astype(np.float32) / tempo
     near = (np.abs(delay) < CONTEXT_SECONDS) & (rows["shot"] == rows["shot"][own, None])
     delay = np.where(near, delay / SPREAD_SECONDS, 0)
     mean = np.exp(-0.5 * delay**2) * near * rows["weight"]

@@ -12,7 +12,7 @@ from actionrec.arrays import Array
 SHRINKAGE = 0.3  # towards a diagonal covariance, as a few clips can't fix all of it
 MAX_AXES = 40
 LEAST_SPREAD = 0.5  # an axis along which the classes lie closer than this tells nothing
-PERSON_SPREAD = 1.8  # how far new people scatter around known ones, in within-class deviations
+PERSON_SPREAD = 2.5  # how far new people scatter around known ones, in within-class deviations
 STRANGENESS_POWER = 0.7
 
 

@@ -12,7 +12,8 @@ from actionrec.bayes.discrete import DiscreteClassifier, deal_folds
 from actionrec.errors import DataError
 from actionrec.features.table import ClipFeatures, FeatureTable
 from actionrec.recognizer.calibration import fit_sharpness, fit_strangest
-from actionrec.recognizer.descriptors import describe, mirror
+from actionrec.recognizer.descriptors import mirror
+from actionrec.recognizer.examples import Example, as_examples
 from actionrec.recognizer.head import CLASSIFIER_TYPES, MIRROR_ODDS, Head, place
 from actionrec.recognizer.model import Model
 from actionrec.recognizer.projection import PERSON_SPREAD, Projection, fit_projection
@@ -21,26 +22,15 @@ from actionrec.settings import Recipe
 log = logging.getLogger(__name__)
 MAX_CLASSES = 500
 INNER_FOLDS = 5
-ROW_BUDGET = 6000  # neighbouring key frames share their context, so a spread of them says as much as all
-SAMPLES_PER_CLASS = 800
-
-
-@dataclass(frozen=True, eq=False)
-class Example:
-    """A clip that is ready to be learned from."""
-
-    label: str
-    person: str
-    group: str  # what must stay whole in a split
-    described: Array
-    weights: Array
+SAMPLES_PER_CLASS = 2000  # with fewer, SPODE's tables are too thinly filled
+SAMPLE_BUDGET = 200_000
 
 
 def train_model(table: FeatureTable, recipe: Recipe) -> Model:
     check_classes(table)
     clips = [entry for entry in table.clips if len(entry.rows)]
     recipe = resolve(recipe, table)
-    heads = [Trainer(as_examples(clips, view), view).head(recipe) for view in views_of(table)]
+    heads = [Trainer(list(as_examples(clips, view).values()), view).head(recipe) for view in views_of(table)]
     return Model(
         table.settings,
         recipe,
@@ -91,32 +81,6 @@ def views_of(table: FeatureTable) -> list[str]:
     return ["motion", "shape"]
 
 
-def suits(entry: ClipFeatures, view: str) -> bool:
-    return len(entry.rows) > 0 and (view != "motion" or bool(entry.rows["moving"][0]))
-
-
-def as_examples(clips: Sequence[ClipFeatures], view: str) -> list[Example]:
-    """One for each clip that suits the view."""
-    clips = [entry for entry in clips if suits(entry, view)]
-    most = max(4, ROW_BUDGET // max(len(clips), 1))
-    examples = []
-    for entry, group in zip(clips, whole_groups(clips), strict=True):
-        rows = entry.rows
-        kept = _spread(len(rows), len(rows) if view == "counts" else most)
-        examples.append(
-            Example(
-                entry.clip.label, entry.clip.person, group, describe(rows, view, kept), rows["weight"][kept]
-            )
-        )
-    return examples
-
-
-def whole_groups(clips: Sequence[ClipFeatures]) -> list[str]:
-    """For each clip its person, or its recording where fewer than two people are known."""
-    by_person = len({entry.clip.person for entry in clips} - {""}) > 1
-    return [(by_person and entry.clip.person) or entry.content for entry in clips]
-
-
 class Trainer:
     """Trains heads on one set of examples. The work that all classifiers share is done once."""
 
@@ -127,8 +91,7 @@ class Trainer:
         self._people = len({example.person for example in examples} - {""})
         self._rehearsals = []
         if view == "counts":  # calibration needs no more rows than the other views use
-            most = max(4, ROW_BUDGET // len(examples))
-            examples = [_thinned(example, most) for example in examples]
+            examples = [example.thinned(len(examples)) for example in examples]
         folds = deal_folds(
             np.array([e.label for e in examples]), np.array([e.group for e in examples]), INNER_FOLDS
         )
@@ -177,23 +140,23 @@ class Lesson:
         labels, action = np.unique([example.label for example in examples], return_inverse=True)
         clip = np.repeat(np.arange(len(examples)), [len(example.weights) for example in examples])
         described = np.vstack([example.described for example in examples])
-        groups = np.unique([example.group for example in examples], return_inverse=True)[1][clip]
+        groups = np.unique([example.group for example in examples], return_inverse=True)[1]
         if view == "counts":  # as published: every key frame counts once
-            return cls(view, labels.tolist(), None, described, action[clip], groups)
+            return cls(view, labels.tolist(), None, described, action[clip], groups[clip])
         # Every action weighs the same, and every clip the same within its action.
         weights = (
             np.concatenate([e.weights / e.weights.sum() for e in examples])
             / np.bincount(action)[action[clip]]
         )
-        described, classes = (
-            np.vstack([described, mirror(described)]),
-            np.r_[2 * action[clip], 2 * action[clip] + 1],
-        )
+        if varied := [example.varied for example in examples if example.varied is not None]:
+            described, clip, weights = np.vstack([described, *varied]), np.tile(clip, 2), np.tile(weights, 2)
+        described = np.vstack([described, mirror(described)])
+        classes = np.r_[2 * action[clip], 2 * action[clip] + 1]
         weights = np.r_[weights, MIRROR_ODDS * weights]
         projection = fit_projection(described, classes, weights)
         drawn, scatter = _draw(classes, weights, projection.axes.shape[1])
         inputs = ((described - projection.centre) @ projection.loadings)[drawn] + scatter
-        return cls(view, labels.tolist(), projection, inputs, classes[drawn], np.tile(groups, 2)[drawn])
+        return cls(view, labels.tolist(), projection, inputs, classes[drawn], groups[clip[drawn % len(clip)]])
 
     def teach(self, recipe: Recipe) -> Head:
         classifier = CLASSIFIER_TYPES[recipe.classifier or ""](alpha=recipe.alpha)
@@ -219,7 +182,7 @@ def _draw(classes: Array, weights: Array, axes: int) -> tuple[Array, Array]:
     The scatter stands for people not yet seen. It is the same in every class, and each row is
     drawn with it and against it, so it favours no class and moves no mean.
     """
-    half = SAMPLES_PER_CLASS // 2
+    half = min(SAMPLES_PER_CLASS, SAMPLE_BUDGET // (classes.max() + 1)) // 2
     scatter = np.random.default_rng(0).standard_normal((half, axes))
     scatter = np.vstack([scatter, -scatter]) * (PERSON_SPREAD / scatter.std(axis=0))
     drawn = []
@@ -230,12 +193,3 @@ def _draw(classes: Array, weights: Array, axes: int) -> tuple[Array, Array]:
     return np.concatenate(drawn), np.tile(scatter.astype(np.float32), (classes.max() + 1, 1))
 
 
-def _spread(rows: int, most: int) -> Array:
-    """Up to `most` evenly spread indexes."""
-    count = min(rows, most)
-    return (2 * np.arange(count) + 1) * rows // (2 * count)
-
-
-def _thinned(example: Example, most: int) -> Example:
-    kept = _spread(len(example.weights), most)
-    return replace(example, described=example.described[kept], weights=example.weights[kept])

@@ -68,12 +68,14 @@ def estimate_background(frames: Sequence[Array]) -> Background:
     scene = Background(median, floor)
     changes = [scene.difference(frame) for frame in picks]
     strongest = max(map(peak, changes))
-    if strongest < 1.2 * floor:
+    if strongest < 2 * floor:
         return scene
     scene.floor = max(floor, 0.1 * strongest)
     moving = [binary(change, max(0.8 * scene.floor, 0.25 * strongest)) for change in changes]
     if _travels(moving):
-        return scene
+        # They may have stood for most of the time. Of the values seen twice, take the least conspicuous.
+        rows, trim = row_background(median, 0.6 * len(median)), min(1, (len(layers) - 1) // 2)
+        return Background(cv2.min(cv2.max(rows, layers[trim]), layers[-1 - trim]), scene.floor)
     spread = cv2.subtract(layers[-1], layers[0])
     alive = binary(spread, 2.5 * quantile(spread[::3, ::3], 0.5) + floor / 2)
     return Background(_paint_out(median, np.bitwise_or.reduce(moving), alive, scene.floor), scene.floor)
@@ -89,7 +91,8 @@ def _travels(moving: Sequence[Array]) -> bool:
     centres = [(left + right) / 2 for left, right in tall]
     # A swinging arm also goes further than its own height, hence the least height.
     height = max(max(y + h for _, y, _, h in boxes) - min(y for _, y, _, _ in boxes), 0.4 * len(moving[0]))
-    glimpsed = len(boxes) < 3 and all(left == 0 or right == moving[0].shape[1] for left, right in tall)
+    at_side = any(left == 0 or right == moving[0].shape[1] for left, right in tall)
+    glimpsed = at_side and min(cv2.countNonZero(moving[0]), cv2.countNonZero(moving[-1])) <= 20
     return glimpsed or max(centres) - min(centres) > 0.9 * height
 
 
@@ -106,10 +109,11 @@ def _paint_out(scene: Array, moved: Array, alive: Array, floor: float) -> Array:
     rows = row_background(scene, max(0.6 * len(scene), 1.5 * width))
     contrast = cv2.absdiff(scene, rows)
     standing = binary(contrast, max(1.5 * floor, 0.25 * quantile(within(contrast, region), 0.97)))
-    # The body is beside what moved or below it. It sways a little, which a door frame doesn't.
+    # The upper body sways a little, which a door frame doesn't. The legs may not, but hang below it.
+    _, top, _, tall = bounds(swaying)
+    hips = top + tall * 2 // 3
+    zone = np.vstack([close(swaying, 15, 15)[:hips], np.maximum.accumulate(swaying[hips:], axis=0)])
     reach = max(6, height // 2)
-    beside = np.s_[:, max(0, x - reach) : x + width + reach]
-    zone = np.zeros_like(alive)
-    zone[beside] = np.maximum.accumulate(swaying[beside], axis=0)
+    zone[:, : max(0, x - reach)] = zone[:, x + width + reach :] = 0
     body = heaviest_blob(close(standing & cv2.dilate(zone, kernel(7, 1)) | moved, 3, 9), moved)
     return scene if body is None else cv2.copyTo(rows, cv2.dilate(body, kernel(5, 3)), scene.copy())

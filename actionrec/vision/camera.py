@@ -1,83 +1,117 @@
 """Undo camera shake and zoom, and notice cuts, so that later stages see a fixed camera."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
 from actionrec.arrays import Array
+from actionrec.vision.masks import quantile
 
 TILES = (8, 6)
-CHANGED_LEVEL = 5  # mean gray levels by which a tile must differ to count as changed
+HALF, MANY = 24, 33  # ranks among the tiles
+STIRRED = 0.02  # of the brightness: the mean difference from which a tile has changed
+NEW_SCENE = 0.08  # and from which, in half of the tiles, it shows something else
+STILL = 0.12  # pixels; a camera that moves less between frames is left alone
 MAX_DRIFT = 0.2  # of the frame height; past it the old view is no use as a reference
+ALERT_FRAMES = 3
+ANCHOR_FRAMES = 10
 IDENTITY = np.eye(2, 3)
 
 
 class Steadier:
-    """Warps each frame of a stream onto the view with which its shot began.
+    """Warps each blurred frame of a stream onto the view of an earlier one, for as long as that is of use.
 
-    After each call `shot` numbers the shot, and `to_frame` (2×3) maps steadied pixels back to
-    those of the frame as given.
+    After each call `view` numbers that view, `to_frame` (2×3) maps steadied pixels back to those of
+    the frame as given, and `change` tells how much still differs from the frame before.
     """
 
     def __init__(self) -> None:
-        self.shot = -1
+        self.view = -1
         self.to_frame: Array = IDENTITY
-        self._last: Array | None = None
+        self._last: Array = np.empty(0)
 
     def __call__(self, frame: Array) -> Array:
-        steadied = None
-        if self._last is not None and self._last.shape == frame.shape:
-            steadied = self._follow(self._last, frame)
+        self.change = [1.0] * TILES[0] * TILES[1]
+        steadied = self._follow(frame) if self._last.shape == frame.shape else None
         if steadied is None:
-            self.shot, self.to_frame, steadied = self.shot + 1, IDENTITY, frame
+            self.view, self.to_frame, steadied = self.view + 1, IDENTITY, frame
+            self._alert = 0
+            self._drop_anchor(frame)
         self._last = steadied
         return steadied
 
-    def _follow(self, last: Array, frame: Array) -> Array | None:
-        """The frame in the view of `last`, or None if it shows another scene."""
-        steadied = _warp(frame, self.to_frame, last)
-        change = _tile_change(last, steadied)
-        # A person changes a few tiles; only then is the costly alignment needed.
-        if np.count_nonzero(change > CHANGED_LEVEL) < change.size / 4:
-            return steadied
-        step = _camera_step(last, steadied)
-        if step is not None:
-            to_frame = self.to_frame @ np.vstack([step, (0, 0, 1)])
-            moved = _warp(frame, to_frame, last)
-            remaining = _tile_change(last, moved)
-            if remaining.sum() < 0.8 * change.sum():
-                self.to_frame, steadied, change = to_frame, moved, remaining
-        height, width = frame.shape
-        corners = np.array([[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]])
-        drift = np.abs((self.to_frame - IDENTITY) @ corners).max()
-        is_cut = np.median(change) > 2 + 0.05 * cv2.mean(last)[0]
-        return None if is_cut or drift > MAX_DRIFT * height else steadied
+    def _drop_anchor(self, frame: Array) -> None:
+        """Against a frame of a second ago, even a slow zoom shows."""
+        self._anchor, self._age, self._brightness = frame, 0, max(cv2.mean(frame)[0], 20)
+
+    def _follow(self, frame: Array) -> Array | None:
+        """The frame in the view of the last one, or None if it shows another scene."""
+        steadied = warp(frame, self.to_frame, self._last)
+        self._age += 1
+        # A person changes a few tiles; only when many change is the costly alignment needed.
+        stirred = self._alert or self._changes(self._anchor, steadied)[MANY] > STIRRED
+        if stirred:
+            self._alert = max(self._alert - 1, 0)
+            step = _camera_step(self._last, steadied)
+            if step is not None and _reach(step, frame) > STILL:
+                self.to_frame = self.to_frame[:, :2] @ step + self.to_frame * (0, 0, 1)
+                steadied = warp(frame, self.to_frame, self._last)
+                self._alert = ALERT_FRAMES
+        self.change = self._changes(self._last, steadied)
+        if stirred or self._age >= ANCHOR_FRAMES:
+            self._drop_anchor(steadied)
+        return None if self.change[HALF] > NEW_SCENE or _reach(self.to_frame, frame) > MAX_DRIFT * len(frame) else steadied
+
+    def _changes(self, old: Array, new: Array) -> list[float]:
+        """Each tile's mean difference as a share of the brightness, in ascending order."""
+        change = cv2.subtract(old, new, dtype=cv2.CV_16S)
+        sampled = cv2.resize(change, (8 * TILES[0], 8 * TILES[1]), interpolation=cv2.INTER_NEAREST)
+        sampled -= int(quantile(sampled[::4, ::4], 0.5))  # a change of exposure
+        tiles = cv2.resize(np.abs(sampled, dtype=np.float32), TILES, interpolation=cv2.INTER_AREA).ravel()
+        tiles.sort()
+        return (tiles / self._brightness).tolist()
 
 
-def _warp(frame: Array, to_frame: Array, last: Array) -> Array:
-    """What has left the picture keeps its last value, so borders don't look like motion."""
+def is_cut(before: list[float], now: list[float], after: list[float]) -> bool:
+    """Whether the middle one of three successive `Steadier.change` values is a cut.
+
+    Even between takes of one scene, both the quiet tiles and the person's change all at once.
+    A codec's key frame or a flicker does only the first, and a sudden movement only the second.
+    """
+    quiet = now[HALF] / (max(before[HALF], after[HALF]) + 0.002)
+    busy = sum(now[MANY:]) / (max(sum(before[MANY:]), sum(after[MANY:])) + 0.1)
+    return now[HALF] > NEW_SCENE or (quiet > 1.2 and busy > 1.3 and quiet * busy > 3)
+
+
+def warp(frame: Array, to_frame: Array, behind: Array) -> Array:
+    """What has left the picture shows `behind`, so borders don't look like motion."""
     if to_frame is IDENTITY:
         return frame
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    size = frame.shape[::-1]
-    return cv2.warpAffine(frame, to_frame, size, last.copy(), flags, cv2.BORDER_TRANSPARENT)
+    return cv2.warpAffine(frame, to_frame, frame.shape[::-1], behind.copy(), flags, cv2.BORDER_TRANSPARENT)
 
 
-def _tile_change(last: Array, frame: Array) -> Array:
-    change = cv2.absdiff(last, frame)
-    rows, columns = (side - side % count for side, count in zip(change.shape, TILES[::-1], strict=True))
-    return cv2.resize(change[:rows, :columns], TILES, interpolation=cv2.INTER_AREA)
+def _reach(transform: Array, frame: Array) -> float:
+    """How far the transform moves the corner that it moves most."""
+    height, width = frame.shape
+    (a, b, c), (d, e, f) = (transform - IDENTITY).tolist()
+    return max(max(abs(a * x + b * y + c), abs(d * x + e * y + f)) for x in (0, width) for y in (0, height))
+
+
+@cache
+def _grid(height: int, width: int) -> Array:
+    xs, ys = np.meshgrid(np.linspace(0.08, 0.92, 6) * width, np.linspace(0.12, 0.88, 4) * height)
+    return np.stack([xs.ravel(), ys.ravel()], axis=1).astype(np.float32)
 
 
 def _camera_step(last: Array, frame: Array) -> Array | None:
     """The shift, turn and zoom that most of a grid of points agree on."""
-    height, width = frame.shape
-    xs, ys = np.meshgrid(np.linspace(0.08, 0.92, 7) * width, np.linspace(0.1, 0.9, 5) * height)
-    grid = np.stack([xs.ravel(), ys.ravel()], axis=1).astype(np.float32)
-    moved, status, _ = cv2.calcOpticalFlowPyrLK(last, frame, grid, grid.copy(), winSize=(16, 16), maxLevel=2)
+    grid = _grid(*frame.shape)
+    enough = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03
+    moved, status, _ = cv2.calcOpticalFlowPyrLK(last, frame, grid, grid.copy(), winSize=(16, 16), maxLevel=2, criteria=enough)
     found = status.ravel() > 0
-    if found.sum() < 10:
+    if found.sum() < 8:
         return None
-    step, agree = cv2.estimateAffinePartial2D(
-        grid[found], moved[found], ransacReprojThreshold=0.5, maxIters=50
-    )
-    return step if step is not None and agree.sum() >= max(10, found.sum() / 2) else None
+    step, agree = cv2.estimateAffinePartial2D(grid[found], moved[found], ransacReprojThreshold=0.5, maxIters=50, refineIters=2)
+    return step if step is not None and agree.sum() >= max(8, found.sum() / 2) else None
