@@ -31,12 +31,17 @@ def share(hits) -> str:
 
 
 def cells(results) -> list[str]:
-    return [f"{a.right}/{a.total}" for a in (results[0].videos, results[0].sequences, *(r.videos for r in results[1:]))]
+    return [
+        f"{a.right}/{a.total}"
+        for a in (results[0].videos, results[0].sequences, *(r.videos for r in results[1:]))
+    ]
 
 
 def classifiers() -> None:
     for features in ("full", "paper"):
-        by_model = zip(*(actionrec.evaluate(table(name, features), "all").results for name in SETS), strict=True)
+        by_model = zip(
+            *(actionrec.evaluate(table(name, features), "all").results for name in SETS), strict=True
+        )
         rows = [
             [model, *cells(results), f"{calibration_error(o for r in results for o in r.outcomes):.3f}"]
             for model, results in zip(CLASSIFIERS, by_model, strict=True)
@@ -71,7 +76,11 @@ def presence() -> None:
                     not first - 10 <= number <= last + 10 for first, last in clip.ranges
                 ):
                     outside.append(not found)
-    print_table("Finding the person in KTH", ["Found inside ranges", "Nobody outside"], [[share(inside), share(outside)]])
+    print_table(
+        "Finding the person in KTH",
+        ["Found inside ranges", "Nobody outside"],
+        [[share(inside), share(outside)]],
+    )
 
 
 def transfer() -> None:
@@ -91,12 +100,16 @@ def unknown() -> None:
         whole, caught, rejected = table(name), [], []
         for label in whole.labels:
             for person in whole.people:
-                model = actionrec.train(subset(without(whole, person), lambda clip, out=label: clip.label != out))
+                model = actionrec.train(
+                    subset(without(whole, person), lambda clip, out=label: clip.label != out)
+                )
                 for outcome in outcomes(model, whole, lambda clip, own=person: clip.person == own):
                     (caught if outcome.entry.clip.label == label else rejected).append(outcome.unknown)
         return [name, share(caught), share(rejected)]
 
-    print_table("Leaving out a class and a person", ["Set", "New action caught", "Known rejected"], map(row, SETS))
+    print_table(
+        "Leaving out a class and a person", ["Set", "New action caught", "Known rejected"], map(row, SETS)
+    )
 
 
 def few() -> None:
@@ -145,14 +158,19 @@ def timelines() -> None:
                 clip = entries[index].clip
                 own, rate = pictures(clip.path, frames[0].shape[1::-1] if frames else None)
                 ranges = clip.ranges or [(1, len(own))]
-                truth += [clip.label if any(a <= i + 1 <= b for a, b in ranges) else None for i in range(len(own))]
+                truth += [
+                    clip.label if any(a <= i + 1 <= b for a, b in ranges) else None for i in range(len(own))
+                ]
                 frames += own
             write_video(scratch / "joined.mp4", ((i / rate, rgb) for i, rgb in enumerate(frames)), rate=rate)
             segments = list(actionrec.segments(scratch / "joined.mp4", model))
             for i, label in enumerate(truth):
                 hits.append(label == next((s.label for s in segments if s.start <= i / rate < s.end), None))
             found += len(segments)
-            true += sum(label is not None and label != before for before, label in zip([None, *truth], truth, strict=False))
+            true += sum(
+                label is not None and label != before
+                for before, label in zip([None, *truth], truth, strict=False)
+            )
         return [name, share(hits), f"{found}/{true} ({found / true:.2f}×)"]
 
     print_table("Each left-out person's clips, joined", ["Set", "Frames right", "Segments"], map(row, SETS))
@@ -174,7 +192,11 @@ def hardships() -> None:
             found = actionrec.evaluate(changed).results[0].outcomes
         else:
             pairs = ((model, entries[0].clip.person) for model, entries in models[name])
-            found = [o for m, person in pairs for o in outcomes(m, changed, lambda clip, own=person: clip.person == own)]
+            found = [
+                o
+                for m, person in pairs
+                for o in outcomes(m, changed, lambda clip, own=person: clip.person == own)
+            ]
         withheld = sum(o.unknown for o in found)
         return f"{sum(o.right for o in found)}/{len(found)}" + (f" ({withheld} unknown)" if withheld else "")
 

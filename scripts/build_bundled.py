@@ -14,7 +14,12 @@ from actionrec.recognizer.modelfile import BUNDLED
 # so it is only tested, and either is right.
 MATCHES = {
     "kth": {action: (action,) for action in ACTIONS},
-    "weizmann": {"walk": ("walking",), "wave2": ("handwaving",), "wave1": ("handwaving",), "run": ("jogging", "running")},
+    "weizmann": {
+        "walk": ("walking",),
+        "wave2": ("handwaving",),
+        "wave1": ("handwaving",),
+        "run": ("jogging", "running"),
+    },
     "utd": {"clap": ("handclapping",), "wave": ("handwaving",)},
 }
 
@@ -35,12 +40,18 @@ def measure() -> None:
         for person in table(name).people:
             model = actionrec.train(without(recipe(), f"{name}/{person}"))
             clips = [e.clip for e in table(name).clips if e.clip.person == person and e.clip.label in matches]
-            for clip, found in zip(clips, actionrec.predict([clip.path for clip in clips], model), strict=True):
+            for clip, found in zip(
+                clips, actionrec.predict([clip.path for clip in clips], model), strict=True
+            ):
                 outcome = "right" if found.label in matches[clip.label] else found.label
                 tallies.setdefault((name, clip.label), Counter())[outcome] += 1
     tallies["all", ""] = sum(tallies.values(), Counter())
     rows = [
-        [*key, f"{tally['right']}/{tally.total()}", ", ".join(f"{n} {k}" for k, n in tally.items() if k != "right")]
+        [
+            *key,
+            f"{tally['right']}/{tally.total()}",
+            ", ".join(f"{n} {k}" for k, n in tally.items() if k != "right"),
+        ]
         for key, tally in tallies.items()
     ]
     print_table("The recipe, leaving one person out", ["Set", "Class", "Right", "Otherwise"], rows)

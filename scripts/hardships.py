@@ -6,7 +6,9 @@ import numpy as np
 
 def _warped(frames, maps):
     size = frames[0].shape[1::-1]
-    return [cv2.warpAffine(f, m, size, borderMode=cv2.BORDER_REFLECT) for f, m in zip(frames, maps, strict=True)]
+    return [
+        cv2.warpAffine(f, m, size, borderMode=cv2.BORDER_REFLECT) for f, m in zip(frames, maps, strict=True)
+    ]
 
 
 def shake(frames, rate, entry, random):
@@ -25,7 +27,9 @@ def zoom(frames, rate, entry, random):
 
 def dim(frames, rate, entry, random):
     """A quarter of the light, with sensor noise."""
-    return [(f / 4 + random.normal(0, 1.5, (*f.shape[:2], 1))).clip(0, 255).astype(np.uint8) for f in frames], rate
+    return [
+        (f / 4 + random.normal(0, 1.5, (*f.shape[:2], 1))).clip(0, 255).astype(np.uint8) for f in frames
+    ], rate
 
 
 def haze(frames, rate, entry, random):

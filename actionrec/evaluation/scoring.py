@@ -13,9 +13,9 @@ from actionrec.evaluation.results import Evaluation, Result
 from actionrec.features.extraction import Progress
 from actionrec.features.table import ClipFeatures, FeatureTable, SeenFootage
 from actionrec.recognizer.descriptors import describe
+from actionrec.recognizer.examples import as_examples, suits, whole_groups
 from actionrec.recognizer.head import Head
 from actionrec.recognizer.model import Model
-from actionrec.recognizer.examples import as_examples, suits, whole_groups
 from actionrec.recognizer.training import Trainer, check_classes, resolve, views_of
 from actionrec.settings import Recipe
 from actionrec.text import counted

@@ -1,26 +1,22 @@
 """The one path from frames to features, for training, prediction, streams and pictures alike."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
 
-import numpy as np
-
 from actionrec.arrays import Array
+from actionrec.features.sampling import BLUR, EveryNth, Sample, Ticks, stretches
 from actionrec.media.frame import Frame, View
 from actionrec.media.source import Source
 from actionrec.settings import FeatureSettings
 from actionrec.streams import blocks, with_neighbours
 from actionrec.vision import motion, silhouette
 from actionrec.vision.background import estimate_background
-from actionrec.vision.camera import IDENTITY, Steadier, is_cut, warp
+from actionrec.vision.camera import IDENTITY, warp
 from actionrec.vision.masks import Region, within
 from actionrec.vision.person import Sighting, find_person, find_person_in_still
-from actionrec.vision.track import SIZE_SECONDS, Body, steady_body
+from actionrec.vision.track import SIZE_SECONDS, Body, leapt, steady_body
 
-FLOW_SECONDS = 0.1  # the longest step over which flow is measured
-BLUR = 3
 BACKGROUND_SECONDS = 1.4  # how long one background serves
 BACKGROUND_MARGIN_SECONDS = 1.0  # and how far it looks beyond that, each way
 CLIPPED_WEIGHT = 0.1  # the say of a key frame in which the person is partly outside the picture
@@ -68,7 +64,7 @@ class KeyFrame:
 def key_frames(source: Source, settings: FeatureSettings) -> Iterator[KeyFrame]:
     """Every key frame of an input, in order, holding only a few seconds of it in memory."""
     if settings.is_paper:
-        return (_published(frame, settings) for frame in source.frames(_EveryNth(settings.step)))
+        return (_published(frame, settings) for frame in source.frames(EveryNth(settings.step)))
     return _followed(source, settings.period)
 
 
@@ -80,14 +76,14 @@ def _published(frame: Frame, settings: FeatureSettings) -> KeyFrame:
 
 
 def _followed(source: Source, period: float) -> Iterator[KeyFrame]:
-    slack = min(0.5 / source.rate, 0.04) + 1e-4
-    frames = source.frames(_Ticks(period / math.ceil(period / FLOW_SECONDS - 1e-6), slack))
+    frames = source.frames(Ticks.for_flow(period, source.rate))
     opening = list(islice(frames, 2))
     if len(opening) == 1:
         yield _still(opening[0])
         return
-    for stretch in _stretches(_samples(chain(opening, frames)), _Ticks(period, slack)):
-        yield from _measured(_sighted(stretch, period), period)
+    is_key, leaps = Ticks(period, source.rate), _Leaps()
+    for stretch in stretches(chain(opening, frames)):
+        yield from _measured(map(leaps.mark, _sighted(_keyed(stretch, is_key), period)), period)
 
 
 def _still(frame: Frame) -> KeyFrame:
@@ -97,35 +93,13 @@ def _still(frame: Frame) -> KeyFrame:
     return key
 
 
-@dataclass
-class _Sample:
-    frame: Frame
-    blurred: Array  # steadied
-    view: int
-    to_frame: Array
-    change: list[float]
-    shot: int = 0
-
-
-def _samples(frames: Iterable[Frame]) -> Iterator[_Sample]:
-    steady = Steadier()
-    samples = (
-        _Sample(frame, steady(silhouette.blur(frame.gray, BLUR)), steady.view, steady.to_frame, steady.change)
-        for frame in frames
-    )
-    for before, now, after in with_neighbours(samples):
-        now.shot = before.shot + (now is not before and is_cut(before.change, now.change, after.change))
-        yield now
-
-
-def _stretches(samples: Iterable[_Sample], is_key: "_Ticks") -> Iterator[Iterator[KeyFrame]]:
-    """The key frames of each unbroken view, with the frames just before and after them."""
-    for _, stretch in groupby(samples, lambda sample: (sample.shot, sample.view)):
-        yield (
-            KeyFrame(now.frame, now.shot, now.to_frame, [(s.frame.time - now.frame.time, s.blurred) for s in (before, now, after)])
-            for before, now, after in with_neighbours(stretch)
-            if is_key(now.frame.index, now.frame.time)
-        )
+def _keyed(stretch: Iterable[Sample], is_key: Ticks) -> Iterator[KeyFrame]:
+    for before, now, after in with_neighbours(stretch):
+        if is_key(now.frame.index, now.frame.time):
+            moments = [
+                (sample.frame.time - now.frame.time, sample.blurred) for sample in (before, now, after)
+            ]
+            yield KeyFrame(now.frame, now.shot, now.to_frame, moments)
 
 
 def _sighted(keys: Iterable[KeyFrame], period: float) -> Iterator[KeyFrame]:
@@ -148,7 +122,7 @@ def _measured(keys: Iterable[KeyFrame], period: float) -> Iterator[KeyFrame]:
         for window, core in blocks(run, size=1, margin=max(1, int(SIZE_SECONDS / period))):
             for key in window[core]:
                 if len(window) > 1 or period > 0.5:  # a lone sighting between close key frames is a flicker
-                    _measure(key, window)
+                    _measure(key, [other for other in window if other.shot == key.shot])
                 yield key
 
 
@@ -160,24 +134,16 @@ def _measure(key: KeyFrame, neighbours: list[KeyFrame]) -> None:
     key.motion = motion.summarise(key.flow, key.body.speed)
 
 
-class _EveryNth:
-    """Chooses every nth frame, starting with the first that it is shown."""
+class _Leaps:
+    """Starts a new shot where the person is suddenly elsewhere: a cut that the scene doesn't show."""
 
-    def __init__(self, step: int) -> None:
-        self._step, self._seen = step, -1
+    def __init__(self) -> None:
+        self._count = 0
+        self._last: KeyFrame | None = None
 
-    def __call__(self, index: int, time: float) -> bool:
-        self._seen += 1
-        return self._seen % self._step == 0
-
-
-class _Ticks:
-    """Chooses the first frame at each multiple of `period` seconds, or up to `slack` before it."""
-
-    def __init__(self, period: float, slack: float) -> None:
-        self._period, self._slack, self._last = period, slack, -1
-
-    def __call__(self, index: int, time: float) -> bool:
-        tick, last = int((time + self._slack) / self._period), self._last
-        self._last = tick
-        return tick > last
+    def mark(self, key: KeyFrame) -> KeyFrame:
+        if self._last and self._last.sighting and key.sighting:
+            self._count += leapt(self._last.sighting, key.sighting, key.frame.time - self._last.frame.time)
+        self._last = key
+        key.shot += self._count
+        return key

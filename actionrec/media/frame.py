@@ -11,7 +11,6 @@ HEIGHT = 120  # KTH's own; all sizes in `vision` are for this
 MAX_WIDTH = 640
 View = tuple[float, float, float, float]  # x, y, width and height, as shares of the upright picture
 WHOLE: View = (0, 0, 1, 1)
-_TO_FULL_RANGE = np.clip((np.arange(256) - 16) * 255 / 219, 0, 255).round().astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Reducer:
         gray = _shrink(luma, (HEIGHT, width) if turns % 2 else (width, HEIGHT))
         if turns % 4:
             gray = np.ascontiguousarray(np.rot90(gray, turns))
-        gray = cv2.LUT(gray, _TO_FULL_RANGE) if limited else gray.copy()
+        gray = cv2.addWeighted(gray, 255 / 219, gray, 0, -16 * 255 / 219) if limited else gray.copy()
         return Frame(index, time, gray, (x, y, 1 - 2 * x, 1 - 2 * y))
 
     def _find_bars(self, luma: Array, black: int) -> tuple[int, int]:

@@ -9,7 +9,9 @@ from actionrec.bayes.base import log_softmax
 
 _CANDIDATES = np.geomspace(0.01, 10, 61)
 FEWEST_CLIPS = 12  # held out; fewer say too little about how far ordinary clips stray
-LEAST_LIMIT = 0.1
+# For the two measures of strangeness: how many deviations pass as ordinary, and the tightest limits.
+DEVIATIONS = np.array([3.5, 1.75])
+LEAST_LIMITS = np.array([3.4, 0.15])
 
 
 def fit_sharpness(scores: Sequence[Array], truths: Sequence[int], default: float) -> float:
@@ -22,12 +24,12 @@ def fit_sharpness(scores: Sequence[Array], truths: Sequence[int], default: float
     return float(_CANDIDATES[loss.argmin()])
 
 
-def fit_strangest(strangeness: Array, people: int) -> float | None:
-    """The limit that about 2% of new people's clips pass, from held-out clips of `people` people.
+def fit_strangest(strangeness: Array, people: int) -> list[float] | None:
+    """The limits that about 2% of new people's clips pass, from held-out clips of `people` people.
 
-    The fewer the clips and people, the less they show of how people vary, and the wider the limit.
+    The fewer the clips and people, the less they show of how people vary, and the wider the limits.
     """
     if len(strangeness) < FEWEST_CLIPS:
         return None
-    typical = strangeness.mean() + (1.8 + 8 / len(strangeness)) * strangeness.std()
-    return float(max(typical, LEAST_LIMIT) + 0.6 / max(people, 1) ** 2)
+    usual = strangeness.mean(axis=0) + (DEVIATIONS + 8 / len(strangeness)) * strangeness.std(axis=0)
+    return (np.maximum(usual, LEAST_LIMITS) + np.array([1.2, 0.6]) / max(people, 1) ** 2).tolist()

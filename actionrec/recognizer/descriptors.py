@@ -39,7 +39,9 @@ _FULL_COUNT = np.repeat(np.array([COLUMNS, ROWS], np.float32), [ROWS, COLUMNS])
 SIZES = {"counts": COUNTS, "shape": COUNTS, "motion": MOTION_SIZE}
 
 
-def describe(rows: Array, view: str, wanted: Array | None = None, *, tempo: float = 1, haze: float = 0) -> Array:
+def describe(
+    rows: Array, view: str, wanted: Array | None = None, *, tempo: float = 1, haze: float = 0
+) -> Array:
     """A descriptor for each of one clip's rows, or for the `wanted` ones (ascending indexes).
 
     For training, motion can be played at another `tempo`, and a `haze` of flow added everywhere.

@@ -40,7 +40,9 @@ def as_examples(clips: Sequence[ClipFeatures], view: str) -> dict[ClipFeatures, 
         rows, clip = entry.rows, entry.clip
         kept = np.arange(len(rows)) if view == "counts" else _spread(len(rows), len(clips))
         varied = _varied(rows, kept) if view == "motion" else None
-        examples[entry] = Example(clip.label, clip.person, group, describe(rows, view, kept), rows["weight"][kept], varied)
+        examples[entry] = Example(
+            clip.label, clip.person, group, describe(rows, view, kept), rows["weight"][kept], varied
+        )
     return examples
 
 

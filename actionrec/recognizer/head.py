@@ -28,8 +28,8 @@ KERNEL_GRID = 0.25  # kernel densities are fed values rounded to this, which is 
 class Evidence:
     """For each key frame and action: ln P(action | frame), and how unlike the action the frame is."""
 
-    scores: Array
-    strangeness: Array
+    scores: Array  # frames × actions
+    strangeness: Array  # frames × actions × 2; see Projection.place
 
     def split(self, lengths: list[int]) -> list["Evidence"]:
         """One for each clip, where the key frames of several were judged together."""
@@ -38,7 +38,7 @@ class Evidence:
 
     def pooled(self, weights: Array) -> tuple[Array, Array]:
         shares = weights / weights.sum()
-        return shares @ self.scores, shares @ self.strangeness
+        return shares @ self.scores, np.tensordot(shares, self.strangeness, 1)
 
 
 @dataclass(eq=False)
@@ -48,7 +48,7 @@ class Head:
     binner: bayes.QuantileBinner | None
     classifier: bayes.Classifier
     sharpness: float = 1.0  # multiplies pooled scores, so that confidence matches how often it is right
-    strangest: float | None = None  # beyond it, the verdict is 'unknown'
+    strangest: list[float] | None = None  # beyond either, the verdict is 'unknown'
 
     @property
     def side_priors(self) -> Array:
@@ -71,13 +71,13 @@ class Head:
             self.classifier.predict_joint_log_proba(self.inputs(position)).reshape(sides) + self.side_priors
         )
         scores = log_softmax(log_sum_exp(joint))
-        return Evidence(
-            scores, np.zeros_like(scores) if strangeness is None else strangeness.reshape(sides).min(axis=2)
-        )
+        if strangeness is None:
+            return Evidence(scores, np.zeros((*scores.shape, 2)))
+        return Evidence(scores, strangeness.reshape(*sides, 2).min(axis=2))
 
     def decide(self, scores: Array, strangeness: Array) -> tuple[Array, bool]:
         """From pooled evidence: each action's probability, and whether the best is too strange to name."""
-        unknown = self.strangest is not None and strangeness[scores.argmax()] > self.strangest
+        unknown = self.strangest is not None and any(strangeness[scores.argmax()] > self.strangest)
         return np.exp(log_softmax(self.sharpness * scores)), bool(unknown)
 
 

@@ -48,18 +48,20 @@ class Tally:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._head: Head | None = None
-        self._sums = np.zeros((2, len(model.labels)))
+        self._scores, self._strangeness = np.zeros(len(model.labels)), np.zeros((len(model.labels), 2))
         self._weight = 0.0
 
     def add(self, moment: Moment) -> None:
-        if len(moment.rows):
+        if moment.scores is not None and moment.strangeness is not None:
             self._head = self._head or self._model.head_for(moment.rows)
             weight = float(moment.rows["weight"][0])
-            self._sums += weight * np.array([moment.scores, moment.strangeness])
+            self._scores += weight * moment.scores
+            self._strangeness += weight * moment.strangeness
             self._weight += weight
 
-    def verdict(self, *, closed_set: bool = False) -> Verdict:
+    def verdict(self, *, allowance: float = 0) -> Verdict:
+        """`allowance` widens the limits for 'unknown'; infinity always names the nearest action."""
         if self._head is None:
             return Verdict()
-        scores, strangeness = self._sums / self._weight
-        return self._model.verdict(self._head, scores, strangeness, closed_set=closed_set)
+        scores, strangeness = self._scores / self._weight, self._strangeness / self._weight
+        return self._model.verdict(self._head, scores, strangeness - allowance)

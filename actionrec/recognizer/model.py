@@ -29,13 +29,9 @@ class Model:
     def head_for(self, rows: Array) -> Head:
         return self.heads[0 if rows["moving"][0] else -1]
 
-    def verdict(self, head: Head, scores: Array, strangeness: Array, *, closed_set: bool = False) -> Verdict:
-        """From pooled evidence. With `closed_set`, the best action is named however strange the clip is."""
+    def verdict(self, head: Head, scores: Array, strangeness: Array) -> Verdict:
+        """From pooled evidence."""
         probabilities, unknown = head.decide(scores, strangeness)
         ranked = {self.labels[i]: float(probabilities[i]) for i in (-scores).argsort(kind="stable")}
         label, confidence = next(iter(ranked.items()))
-        return (
-            Verdict(UNKNOWN, 0.0, ranked)
-            if unknown and not closed_set
-            else Verdict(label, confidence, ranked)
-        )
+        return Verdict(UNKNOWN, 0.0, ranked) if unknown else Verdict(label, confidence, ranked)

@@ -74,7 +74,7 @@ class _StoredArray:
 class _StoredHead:
     view: str
     sharpness: float
-    strangest: float | None
+    strangest: list[float] | None
     projection: dict[str, _StoredArray]
     binner: dict[str, _StoredArray]
     classifier: dict[str, _StoredArray]
@@ -214,7 +214,8 @@ def _head(stored: _StoredHead, model: _StoredModel) -> Head:
     evidence = head.evidence(
         np.outer(np.arange(31, dtype=np.float32), np.ones(SIZES[stored.view], np.float32))
     )
-    fits = evidence.scores.shape == evidence.strangeness.shape == (31, len(model.labels))
+    fits = evidence.scores.shape == evidence.strangeness.shape[:2] == (31, len(model.labels))
+    fits = fits and (stored.strangest is None or len(stored.strangest) == 2)
     if not fits or not math.isfinite(evidence.scores.sum()) or not 0 < stored.sharpness <= 100:
         raise ValueError("its classifier doesn't fit its labels")
     return head

@@ -39,6 +39,10 @@ class Request:
         if not 0 <= self.start < self.end:
             raise ValueError("start must be 0 or more, and end must be after it")
 
+    @property
+    def allowance(self) -> float:
+        return math.inf if self.closed_set else 0
+
 
 class Reading:
     """One pass over an input. Iterate for its segments as they close, or `finish` it."""
@@ -67,7 +71,7 @@ class Reading:
             keys = key_frames(source, request.model.settings)
             moments = self._tallied(judge(keys, request.model, batch=2 if self._path == STDIN else 128))
             if request.segments:
-                yield from segment(moments, request.model, lambda: source.end, closed_set=request.closed_set)
+                yield from segment(moments, request.model, lambda: source.end, allowance=request.allowance)
             for _ in moments:
                 pass
         self._damage = source.damage
@@ -87,7 +91,7 @@ class Reading:
                 (on_segment or segments.append)(closed)
         except MediaError as error:
             return Prediction(path=self._path, error=str(error))
-        verdict = self._tally.verdict(closed_set=self._request.closed_set)
+        verdict = self._tally.verdict(allowance=self._request.allowance)
         return Prediction(
             verdict.label, verdict.confidence, verdict.scores, self._path, segments, self._damage
         )

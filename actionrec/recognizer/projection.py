@@ -24,16 +24,18 @@ class Projection:
     means: Array  # classes × axes
 
     def place(self, described: Array) -> tuple[Array, Array]:
-        """Each row's position on the axes, and how unlike each class it is.
+        """Each row's position on the axes, and two measures of how unlike each class it is.
 
-        A new person differs from a class in every direction alike. A new action differs along the
-        axes, which is where actions differ, so that part of the distance is set against the whole.
+        The first is the log of its whole distance, which catches what is nothing like the class.
+        The second is for near misses. A new person differs from a class in every direction alike,
+        but a new action differs along the axes, so it sets that part of the distance against the whole.
         """
         whitened = (described - self.centre) @ self.whitening
         position = whitened @ self.axes
         elsewhere = np.maximum(_squares(whitened) - _squares(position), 0)
         along = _squares(position[:, None] - self.means) + 1
-        return position, (np.log(along) - STRANGENESS_POWER * np.log(along + elsewhere[:, None])) / 2
+        whole = np.log(along + elsewhere[:, None])
+        return position, np.stack([whole, np.log(along) - STRANGENESS_POWER * whole], axis=2) / 2
 
     @property
     def loadings(self) -> Array:

@@ -51,8 +51,7 @@ def summarise_head(head: Head) -> dict[str, Any]:
     facts: dict[str, Any] = {"inputs": classifier.n_features_in_, "sharpness": round(head.sharpness, 3)}
     if head.binner:
         facts["bins"] = head.binner.bins
-    if head.strangest is not None:
-        facts["unknown_above"] = round(head.strangest, 3)
+    facts["can_say_unknown"] = head.strangest is not None
     if isinstance(classifier, bayes.SPODE):
         facts["super_parent"] = f"{classifier.parent_} ({name(classifier.parent_)})"
         if hasattr(classifier, "parent_scores_"):

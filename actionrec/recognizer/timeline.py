@@ -2,17 +2,18 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.recognizer.judging import Moment, Tally
-from actionrec.recognizer.model import Model
+from actionrec.recognizer.model import UNKNOWN, Model
 
 GAP_SECONDS = 0.5  # nobody for longer than this ends a stretch
 SWITCH_SECONDS = 0.7  # how many seconds of clear evidence a change of label costs
 CLEAR = 4.0  # a lead in ln P that counts as clear; more counts no more, so no single frame can force a change
+BLENDING = 0.12  # the strangeness forgiven a stretch, as its ends are blended with its neighbours
 PATIENCE_SECONDS = 3.0  # a label is settled this long after its frame
 
 
@@ -25,14 +26,31 @@ class Segment:
 
 
 def segment(
-    moments: Iterable[Moment], model: Model, end: Callable[[], float], *, closed_set: bool = False
+    moments: Iterable[Moment], model: Model, end: Callable[[], float], *, allowance: float = 0
 ) -> Iterator[Segment]:
     """Yield each stretch once it has closed. `end` tells when the input ended, once it has."""
+    held: Segment | None = None  # an unknown stretch waits, in case the next one is unknown too
+    for stretch in _stretches(moments, model, end, allowance + BLENDING):
+        if held and stretch and stretch.label == UNKNOWN:
+            stretch = replace(stretch, start=held.start)
+        elif held:
+            yield held
+        held = stretch if stretch and stretch.label == UNKNOWN else None
+        if stretch and not held:
+            yield stretch
+    if held:
+        yield held
+
+
+def _stretches(
+    moments: Iterable[Moment], model: Model, end: Callable[[], float], allowance: float
+) -> Iterator[Segment | None]:
+    """Each run of one best action, and a None as soon as nobody is there."""
     start, action, tally = 0.0, None, Tally(model)
     last: float | None = None
 
     def closed(at: float) -> Iterator[Segment]:
-        verdict = tally.verdict(closed_set=closed_set)
+        verdict = tally.verdict(allowance=allowance)
         if verdict.label is not None:
             yield Segment(start, at, verdict.label, verdict.confidence)
 
@@ -41,6 +59,8 @@ def segment(
             # The change came somewhere between two key frames.
             change = moment.time if last is None else (last + moment.time) / 2
             yield from closed(change)
+            if chosen is None:
+                yield None
             start, action, tally = change, chosen, Tally(model)
         tally.add(moment)
         last = moment.time

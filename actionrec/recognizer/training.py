@@ -10,7 +10,7 @@ from actionrec import bayes
 from actionrec.arrays import Array
 from actionrec.bayes.discrete import DiscreteClassifier, deal_folds
 from actionrec.errors import DataError
-from actionrec.features.table import ClipFeatures, FeatureTable
+from actionrec.features.table import FeatureTable
 from actionrec.recognizer.calibration import fit_sharpness, fit_strangest
 from actionrec.recognizer.descriptors import mirror
 from actionrec.recognizer.examples import Example, as_examples
@@ -191,5 +191,3 @@ def _draw(classes: Array, weights: Array, axes: int) -> tuple[Array, Array]:
         running = np.cumsum(weights[members])
         drawn += 2 * [members[np.searchsorted(running, (np.arange(half) + 0.5) / half * running[-1])]]
     return np.concatenate(drawn), np.tile(scatter.astype(np.float32), (classes.max() + 1, 1))
-
-

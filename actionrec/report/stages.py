@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from actionrec.arrays import Array
-from actionrec.features.keyframes import BLUR, KeyFrame
+from actionrec.features.keyframes import KeyFrame
+from actionrec.features.sampling import BLUR
 from actionrec.files import PathLike
 from actionrec.report.drawing import save_figure, title
 from actionrec.settings import FeatureSettings

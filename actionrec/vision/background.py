@@ -108,7 +108,8 @@ def _paint_out(scene: Array, moved: Array, alive: Array, floor: float) -> Array:
     x, _, width, height = region = bounds(moved)
     rows = row_background(scene, max(0.6 * len(scene), 1.5 * width))
     contrast = cv2.absdiff(scene, rows)
-    standing = binary(contrast, max(1.5 * floor, 0.25 * quantile(within(contrast, region), 0.97)))
+    # A low level, or a pale hat is lost and the body measured too short.
+    standing = binary(contrast, max(floor, 0.15 * quantile(within(contrast, region), 0.97)))
     # The upper body sways a little, which a door frame doesn't. The legs may not, but hang below it.
     _, top, _, tall = bounds(swaying)
     hips = top + tall * 2 // 3

@@ -10,10 +10,11 @@ from actionrec.vision.masks import quantile
 
 TILES = (8, 6)
 HALF, MANY = 24, 33  # ranks among the tiles
-STIRRED = 0.02  # of the brightness: the mean difference from which a tile has changed
+STIRRED = 0.03  # of the brightness: the mean difference from which a tile has changed
 NEW_SCENE = 0.08  # and from which, in half of the tiles, it shows something else
-STILL = 0.12  # pixels; a camera that moves less between frames is left alone
+STILL = 0.2  # pixels; a camera that moves less between frames is left alone
 MAX_DRIFT = 0.2  # of the frame height; past it the old view is no use as a reference
+RESTING_DRIFT = 0.05  # the same, once the camera has come to rest
 ALERT_FRAMES = 3
 ANCHOR_FRAMES = 10
 IDENTITY = np.eye(2, 3)
@@ -38,39 +39,49 @@ class Steadier:
             self.view, self.to_frame, steadied = self.view + 1, IDENTITY, frame
             self._alert = 0
             self._drop_anchor(frame)
-        self._last = steadied
+            self._scene = frame
+        # A slow average, so that someone who was at the border as it left the picture isn't frozen there.
+        self._last, self._scene = steadied, cv2.addWeighted(self._scene, 0.85, steadied, 0.15, 0)
         return steadied
 
     def _drop_anchor(self, frame: Array) -> None:
         """Against a frame of a second ago, even a slow zoom shows."""
-        self._anchor, self._age, self._brightness = frame, 0, max(cv2.mean(frame)[0], 20)
+        self._anchor, self._age, self._brightness = _sparse(frame), 0, max(cv2.mean(frame)[0], 20)
 
     def _follow(self, frame: Array) -> Array | None:
-        """The frame in the view of the last one, or None if it shows another scene."""
-        steadied = warp(frame, self.to_frame, self._last)
+        """The frame in the view of the last one, or None if a new view should begin."""
+        steadied = warp(frame, self.to_frame, self._scene)
+        sparse = _sparse(steadied)
         self._age += 1
         # A person changes a few tiles; only when many change is the costly alignment needed.
-        stirred = self._alert or self._changes(self._anchor, steadied)[MANY] > STIRRED
+        stirred = self._alert or self._changes(self._anchor, sparse)[MANY] > STIRRED
         if stirred:
             self._alert = max(self._alert - 1, 0)
             step = _camera_step(self._last, steadied)
             if step is not None and _reach(step, frame) > STILL:
                 self.to_frame = self.to_frame[:, :2] @ step + self.to_frame * (0, 0, 1)
-                steadied = warp(frame, self.to_frame, self._last)
-                self._alert = ALERT_FRAMES
-        self.change = self._changes(self._last, steadied)
+                steadied = warp(frame, self.to_frame, self._scene)
+                sparse, self._alert = _sparse(steadied), ALERT_FRAMES
+        self.change = self._changes(_sparse(self._last), sparse)
         if stirred or self._age >= ANCHOR_FRAMES:
             self._drop_anchor(steadied)
-        return None if self.change[HALF] > NEW_SCENE or _reach(self.to_frame, frame) > MAX_DRIFT * len(frame) else steadied
+        drifted = stirred and _reach(self.to_frame, frame) > (
+            MAX_DRIFT if self._alert else RESTING_DRIFT
+        ) * len(frame)
+        return None if drifted or self.change[HALF] > NEW_SCENE else steadied
 
     def _changes(self, old: Array, new: Array) -> list[float]:
         """Each tile's mean difference as a share of the brightness, in ascending order."""
-        change = cv2.subtract(old, new, dtype=cv2.CV_16S)
-        sampled = cv2.resize(change, (8 * TILES[0], 8 * TILES[1]), interpolation=cv2.INTER_NEAREST)
-        sampled -= int(quantile(sampled[::4, ::4], 0.5))  # a change of exposure
-        tiles = cv2.resize(np.abs(sampled, dtype=np.float32), TILES, interpolation=cv2.INTER_AREA).ravel()
+        change = old - new
+        change -= quantile(change[::4, ::4], 0.5)  # a change of exposure
+        tiles = cv2.resize(np.abs(change), TILES, interpolation=cv2.INTER_AREA).ravel()
         tiles.sort()
         return (tiles / self._brightness).tolist()
+
+
+def _sparse(frame: Array) -> Array:
+    """Six by six pixels of each tile."""
+    return cv2.resize(frame, (6 * TILES[0], 6 * TILES[1]), interpolation=cv2.INTER_NEAREST).astype(np.float32)
 
 
 def is_cut(before: list[float], now: list[float], after: list[float]) -> bool:
@@ -85,7 +96,7 @@ def is_cut(before: list[float], now: list[float], after: list[float]) -> bool:
 
 
 def warp(frame: Array, to_frame: Array, behind: Array) -> Array:
-    """What has left the picture shows `behind`, so borders don't look like motion."""
+    """What has left the picture shows `behind`, so that borders don't look like motion."""
     if to_frame is IDENTITY:
         return frame
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -94,9 +105,9 @@ def warp(frame: Array, to_frame: Array, behind: Array) -> Array:
 
 def _reach(transform: Array, frame: Array) -> float:
     """How far the transform moves the corner that it moves most."""
-    height, width = frame.shape
-    (a, b, c), (d, e, f) = (transform - IDENTITY).tolist()
-    return max(max(abs(a * x + b * y + c), abs(d * x + e * y + f)) for x in (0, width) for y in (0, height))
+    y, x = frame.shape[0] / 2, frame.shape[1] / 2
+    moves = (transform - IDENTITY).tolist()
+    return max(abs(a * x + b * y + c) + abs(a) * x + abs(b) * y for a, b, c in moves)
 
 
 @cache
@@ -109,9 +120,13 @@ def _camera_step(last: Array, frame: Array) -> Array | None:
     """The shift, turn and zoom that most of a grid of points agree on."""
     grid = _grid(*frame.shape)
     enough = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03
-    moved, status, _ = cv2.calcOpticalFlowPyrLK(last, frame, grid, grid.copy(), winSize=(16, 16), maxLevel=2, criteria=enough)
+    moved, status, _ = cv2.calcOpticalFlowPyrLK(
+        last, frame, grid, grid.copy(), winSize=(16, 16), maxLevel=2, criteria=enough
+    )
     found = status.ravel() > 0
     if found.sum() < 8:
         return None
-    step, agree = cv2.estimateAffinePartial2D(grid[found], moved[found], ransacReprojThreshold=0.5, maxIters=50, refineIters=2)
+    step, agree = cv2.estimateAffinePartial2D(
+        grid[found], moved[found], ransacReprojThreshold=0.5, maxIters=20, refineIters=2
+    )
     return step if step is not None and agree.sum() >= max(8, found.sum() / 2) else None

@@ -8,6 +8,7 @@ from statistics import median
 from actionrec.vision.person import Sighting
 
 TRAVELLING = 0.25  # body heights a second, from which someone is going somewhere
+FASTEST_RUN = 5.0
 SIZE_SECONDS = 1.05
 PLACE_SECONDS = 0.45
 
@@ -43,6 +44,11 @@ def steady_body(sightings: Sequence[tuple[float, Sighting]]) -> Body:
         height=heights[round(0.65 * (len(heights) - 1))],  # above the median, as bending shortens people
         velocity=velocity,
     )
+
+
+def leapt(before: Sighting, after: Sighting, seconds: float) -> bool:
+    """Whether two sightings are further apart than anyone runs."""
+    return abs(after.centre - before.centre) > FASTEST_RUN * seconds * max(before.box[3], after.box[3])
 
 
 def _best_within(sightings: Sequence[tuple[float, Sighting]], seconds: float) -> list[tuple[float, Sighting]]:
