@@ -18,7 +18,7 @@ class FeatureSettings:
     # The stages of the published method. Full features find the outline another way.
     blur: int = 5
     threshold: float = 0.25
-    min_edge: float = 70
+    min_edge: float = 70.0
     closing: int = 5
 
     def __post_init__(self) -> None:
@@ -29,6 +29,8 @@ class FeatureSettings:
             _require(_is_whole(size, 1, 31) and size % 2 == 1, f"{name} must be an odd number from 1 to 31")
         _require(0 <= self.threshold < 1, "threshold must be at least 0 and below 1")
         _require(0 <= self.min_edge <= 1020, "min_edge must be from 0 to 1020")
+        for name in ("threshold", "min_edge"):  # equal settings must also be written alike
+            object.__setattr__(self, name, float(getattr(self, name)))
 
     @property
     def is_paper(self) -> bool:

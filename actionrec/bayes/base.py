@@ -110,7 +110,7 @@ class Classifier(Estimator, ABC):
         return float(np.average(self.predict(X) == np.asarray(y), weights=weights))
 
     def log_terms(self, X: ArrayLike) -> tuple[Array, Array]:
-        """ln P(class, x) split into the prior (classes) and each feature's term (rows × features × classes)."""
+        """ln P(class, x) as a prior (classes) and each feature's term (rows × features × classes)."""
         return self.log_prior_, self._terms(self._checked(X))
 
     log_prior_: Array

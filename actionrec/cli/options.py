@@ -96,7 +96,7 @@ feature_options = together(
     click.option(
         "--threshold", default=FeatureSettings.threshold, help="paper: share of the strongest upright edge."
     ),
-    click.option("--min-edge", default=float(FeatureSettings.min_edge), help="paper: the lowest threshold."),
+    click.option("--min-edge", default=FeatureSettings.min_edge, help="paper: the lowest threshold."),
     click.option("--closing", default=FeatureSettings.closing, help="paper: size of the closing."),
 )
 

@@ -60,13 +60,13 @@ class _Images:
 def run_experiment(table: FeatureTable, recipes: Sequence[Recipe], *, seed: int = 0) -> Experiment:
     images = _images(table)
     notes = [
-        f"'{SAME_PEOPLE}' draws both sets from one pool, so neighbouring frames of one video stand on both sides: "
+        f"'{SAME_PEOPLE}' draws both sets from one pool, so frames of one video stand on both sides: "
         "it is NOT accuracy on unseen people.",
         f"'{NEW_PEOPLE}' draws the test images from people who gave no training image.",
     ]
     if not table.settings.is_paper:
         notes.append(
-            "These counts come from the full person finder; extract with '--features paper' for the published ones."
+            "These are the full features' counts; the published ones need 'extract --features paper'."
         )
     trials = []
     for reading in (SAME_PEOPLE, NEW_PEOPLE):

@@ -68,7 +68,7 @@ def cross_validate(
     notes = plan.notes + _missing_notes(table)
     if untrained:
         notes.append(
-            f"{counted(untrained, 'clip')} had no other example of their class to train on, and count as wrong."
+            f"{counted(untrained, 'clip')} had no other of their class to train on, and count as wrong."
         )
     return Evaluation(plan.description, notes, table.labels, results)
 
@@ -96,9 +96,7 @@ def score_model(table: FeatureTable, model: Model) -> Evaluation:
     if known := sorted(
         {entry.clip.person for entry in clips} & {part.person for part in model.trained_on} - {""}
     ):
-        notes.append(
-            f"The model was trained on other videos of {', '.join(known)}, so this is not accuracy on new people."
-        )
+        notes.append(f"The model has seen other videos of {', '.join(known)}, so these are not new people.")
     if foreign := sorted({entry.clip.label for entry in clips} - set(model.labels)):
         notes.append(f"The model doesn't know {', '.join(foreign)}; those clips count as wrong.")
     labels = sorted({*table.labels, *model.labels})

@@ -96,6 +96,6 @@ def _plan(description: str, clips: list[ClipFeatures], tests: list[np.ndarray], 
     if copies:
         notes = [
             *notes,
-            f"{counted(len(copies), 'clip')} also stood under another name, and never trained while a copy was tested.",
+            f"{counted(len(copies), 'clip')} share a video, and never trained while it was tested.",
         ]
     return Plan(description, splits, notes)

@@ -97,7 +97,8 @@ def _do_work(batch: Sequence[Any]) -> list[Any]:
 def _through_joblib(work: Callable[[T], R], items: Sequence[T], **options: Any) -> Iterator[R]:
     import joblib
 
-    return joblib.Parallel(return_as="generator", **options)(joblib.delayed(work)(item) for item in items)
+    with joblib.parallel_config(**options):
+        yield from joblib.Parallel(return_as="generator")(joblib.delayed(work)(item) for item in items)
 
 
 def _on_cluster(work: Callable[[T], R], items: Sequence[T], address: str) -> Iterator[R]:

@@ -27,7 +27,7 @@ class EveryNth:
 
 
 class Ticks:
-    """Chooses the frame nearest each multiple of `period` seconds, in a video of about `rate` frames a second."""
+    """Chooses the frame nearest each multiple of `period` seconds, at about `rate` frames a second."""
 
     def __init__(self, period: float, rate: float) -> None:
         self._period, self._early, self._last = period, min(0.5 / rate, 0.04) + 1e-4, -1

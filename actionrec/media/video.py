@@ -179,7 +179,8 @@ class Video:
         else:  # Matroska keeps each stream's own length in a tag
             declared = _clock_seconds(stream.metadata.get("DURATION", "")) - origin
         if self.end < declared - max(0.25, 3 / self.rate):
-            self.damage = f"truncated or damaged: {decoded} frames decoded, {self.end:.1f} s of the {declared:.1f} s it declares"
+            extent = f"{self.end:.1f} s of the {declared:.1f} s that it declares"
+            self.damage = f"truncated or damaged: {decoded} frames decoded, {extent}"
 
     def reduce(self, index: int, time: float, picture: av.VideoFrame) -> Frame:
         name = picture.format.name

@@ -62,7 +62,7 @@ def check_classes(table: FeatureTable) -> None:
         )
     if len(labels) > MAX_CLASSES:
         raise DataError(
-            f"there are {len(labels)} classes, past the limit of {MAX_CLASSES}; is each clip in its own folder?"
+            f"{len(labels)} classes are past the limit of {MAX_CLASSES}; is each clip in its own folder?"
         )
 
 

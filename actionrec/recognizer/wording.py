@@ -16,7 +16,7 @@ _LEVELS = (  # each from this height above the feet, in body heights
 _SIDES = ("on the left", "in the middle", "on the right")
 _MOVES = {"right": "rightward", "down": "downward", "left": "leftward", "up": "upward"}
 
-Phrases = tuple[str, str]  # for a value below the usual one, and above it
+Phrases = tuple[str, str]  # for a value below that midway between the two actions, and above it
 
 
 def count_name(index: int) -> str:
@@ -30,8 +30,8 @@ def phrases(view: str) -> list[Phrases]:
     if view == "counts":  # each is a feature of the classifier itself
         named = [f"{part} ({count_name(i)})" for i, part in enumerate(rows + columns)]
         return [(name, name) for name in named]
-    shape = [(f"a narrow {row}", f"a wide {row}") for row in rows] + [
-        (f"a low {c}", f"a tall {c}") for c in columns
+    shape = [(f"a narrower {row}", f"a wider {row}") for row in rows] + [
+        (f"a lower {c}", f"a taller {c}") for c in columns
     ]
     if view == "shape":
         return shape
@@ -43,10 +43,10 @@ def phrases(view: str) -> list[Phrases]:
         f"{way} motion {place}" for place, way in product(_places(motion.TURN_GRID), ("sideways", "vertical"))
     ]
     return [
-        *((f"little {move}", f"much {move}") for move in moves),
+        *((f"less {move}", f"more {move}") for move in moves),
         *((f"earlier {move}", f"later {move}") for move in moves),
-        *((f"steady {turn}", f"quickly reversing {turn}") for turn in turns),
-        *3 * [("a low speed across the picture", "a high speed across the picture")],
+        *((f"steadier {turn}", f"more reversing {turn}") for turn in turns),
+        *3 * [("less travel across the picture", "more travel across the picture")],
         *shape,
         ("the direction of travel", "the direction of travel"),
     ]

@@ -38,7 +38,7 @@ def write_evidence(explanation: Explanation, request: Request, path: PathLike) -
         _draw_counts(picture, explanation.by_descriptor, key)
     picture.set(xticks=[], yticks=[])
     legend = f"At {key.frame.time:.1f} s. Green speaks for {winner}, red for {runner_up}."
-    picture.set_xlabel(
+    figure.supxlabel(
         legend, fontproperties=font_manager.FontProperties(fname=font_for([legend])), parse_math=False
     )
 

@@ -43,11 +43,12 @@ class Lines:
         label = NOBODY if record["label"] is None else printable(record["label"])
         if self._style == "vtt":
             sure = f" ({record['confidence']:.0%})" if record["confidence"] else ""
-            return f"\n{_clock(record['start'])} --> {_clock(record['end'])}\n{html.escape(label, quote=False)}{sure}"
+            span = f"{_clock(record['start'])} --> {_clock(record['end'])}"
+            return f"\n{span}\n{html.escape(label, quote=False)}{sure}"
         times = [f"{record[name]:.2f}" for name in ("start", "end") if name in record]
         return "\t".join([printable(record["path"]), *times, label, f"{record['confidence']:.2f}"])
 
 
 def _clock(seconds: float) -> str:
-    milliseconds = round(seconds * 1000)
-    return f"{milliseconds // 3_600_000:02}:{milliseconds // 60_000 % 60:02}:{milliseconds % 60_000 / 1000:06.3f}"
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

@@ -47,7 +47,7 @@ def _comparison(evaluation: Evaluation) -> Iterator[str]:
         for result in evaluation.results
     ]
     yield from _aligned([header, *rows])
-    yield "Brackets hold 95% intervals. ECE is the expected calibration error. Times are sums over all splits."
+    yield "Brackets hold 95% intervals. ECE is the expected calibration error. Times are for all splits."
     for result in evaluation.results:
         matrix = result.confusion
         columns = [*range(1, len(matrix) + 1), *(["nobody"] if any(row[-1] for row in matrix) else [])]

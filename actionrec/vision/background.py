@@ -59,9 +59,7 @@ def row_background(image: Array, width: float) -> Array:
 
 def estimate_background(frames: Sequence[Array]) -> Background:
     """The background of blurred frames that span about three seconds."""
-    picks = [
-        frames[i] for i in sorted({round(k * (len(frames) - 1) / (SAMPLES - 1)) for k in range(SAMPLES)})
-    ]
+    picks = [frames[i] for i in np.unique(np.linspace(0.5, len(frames) - 0.5, SAMPLES, dtype=int))]
     layers = ranked(picks)
     median = layers[len(layers) // 2]
     floor = noise_floor(median)
@@ -72,13 +70,15 @@ def estimate_background(frames: Sequence[Array]) -> Background:
         return scene
     scene.floor = max(floor, 0.1 * strongest)
     moving = [binary(change, max(0.8 * scene.floor, 0.25 * strongest)) for change in changes]
-    if _travels(moving):
-        # They may have stood for most of the time. Of the values seen twice, take the least conspicuous.
-        rows, trim = row_background(median, 0.6 * len(median)), min(1, (len(layers) - 1) // 2)
-        return Background(cv2.min(cv2.max(rows, layers[trim]), layers[-1 - trim]), scene.floor)
-    spread = cv2.subtract(layers[-1], layers[0])
-    alive = binary(spread, 2.5 * quantile(spread[::3, ::3], 0.5) + floor / 2)
-    return Background(_paint_out(median, np.bitwise_or.reduce(moving), alive, scene.floor), scene.floor)
+    if not _travels(moving):
+        spread = cv2.subtract(layers[-1], layers[0])
+        alive = binary(spread, 2.5 * quantile(spread[::3, ::3], 0.5) + floor / 2)
+        plate = _paint_out(median, np.bitwise_or.reduce(moving), alive, scene.floor)
+        if plate is not None:
+            return Background(plate, scene.floor)
+    # A traveller may have stood for most of the time. Of the values seen twice, take the least conspicuous.
+    rows, trim = row_background(median, 0.6 * len(median)), min(1, (len(layers) - 1) // 2)
+    return Background(cv2.min(cv2.max(rows, layers[trim]), layers[-1 - trim]), scene.floor)
 
 
 def _travels(moving: Sequence[Array]) -> bool:
@@ -96,15 +96,18 @@ def _travels(moving: Sequence[Array]) -> bool:
     return glimpsed or max(centres) - min(centres) > 0.9 * height
 
 
-def _paint_out(scene: Array, moved: Array, alive: Array, floor: float) -> Array:
-    """The scene without the body to which the `moved` pixels belong. `alive` ones varied at all."""
+def _paint_out(scene: Array, moved: Array, alive: Array, floor: float) -> Array | None:
+    """The scene without the body to which the `moved` pixels belong; None if no body stands in it.
+
+    `alive` pixels are those that varied at all.
+    """
     limbs = heaviest_blob(cv2.dilate(moved, kernel(31, 15)), moved)
     if limbs is None:
-        return scene
+        return None
     moved = moved & limbs
     swaying = heaviest_blob(close(alive | moved, 7, 7), moved)
     if swaying is None:
-        return scene
+        return None
     x, _, width, height = region = bounds(moved)
     rows = row_background(scene, max(0.6 * len(scene), 1.5 * width))
     contrast = cv2.absdiff(scene, rows)
@@ -117,4 +120,9 @@ def _paint_out(scene: Array, moved: Array, alive: Array, floor: float) -> Array:
     reach = max(6, height // 2)
     zone[:, : max(0, x - reach)] = zone[:, x + width + reach :] = 0
     body = heaviest_blob(close(standing & cv2.dilate(zone, kernel(7, 1)) | moved, 3, 9), moved)
-    return scene if body is None else cv2.copyTo(rows, cv2.dilate(body, kernel(5, 3)), scene.copy())
+    if body is None:
+        return None
+    # What moved is a whole body already, and it isn't in the scene: someone passed, as through a door.
+    if height > 0.8 * bounds(body)[3] and cv2.countNonZero(moved & standing) < 0.15 * cv2.countNonZero(moved):
+        return None
+    return cv2.copyTo(rows, cv2.dilate(body, kernel(5, 3)), scene.copy())

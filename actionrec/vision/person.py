@@ -10,6 +10,8 @@ from actionrec.vision.background import Background, noise_floor, row_background
 from actionrec.vision.masks import Region, binary, bounds, close, heaviest_blob, kernel, peak, within
 from actionrec.vision.silhouette import MIN_HEIGHT
 
+CLEAR_PIXELS = 16  # ground that shifts a little gives specks, but hardly this many clear ones
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -25,10 +27,9 @@ class Sighting:
 def find_person(blurred: Array, background: Background) -> Sighting | None:
     """The shape that differs most from the background."""
     difference = background.difference(blurred)
-    strongest = peak(difference)
-    if strongest < 2.2 * background.floor:
+    if cv2.countNonZero(binary(difference, 2.2 * background.floor)) < CLEAR_PIXELS:
         return None
-    return _sight(binary(difference, max(background.floor, 0.16 * strongest)), difference)
+    return _sight(binary(difference, max(background.floor, 0.16 * peak(difference))), difference)
 
 
 def find_person_in_still(blurred: Array) -> Sighting | None:
@@ -52,7 +53,7 @@ def _sight(changed: Array, weight: Array) -> Sighting | None:
     body = within(mask, box)
     if (
         height < MIN_HEIGHT * len(mask)
-        or width > 5 * height
+        or not 3 <= width <= 5 * height
         or cv2.countNonZero(body) < 0.004 * len(mask) ** 2
     ):
         return None

@@ -1,0 +1,80 @@
+"""Making videos, and running the command line."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from click.testing import CliRunner
+
+from actionrec.cli.main import cli
+from actionrec.demo.figure import Performer
+
+ROOT = Path(__file__).resolve().parents[1]
+REAL = ROOT.parent / "shared" / "data"
+COMMAND = [sys.executable, "-m", "actionrec"]
+
+
+def run(*arguments):
+    """In this process, which is quick. An unexpected exception fails the test."""
+    return CliRunner().invoke(cli, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def spawn(*arguments, **options):
+    """As a real process, so that whatever C libraries print is seen too."""
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, timeout=120, **options)
+
+
+def records(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def perform(action, seconds=2.4, rate=25, size=(160, 120), person=7, times=None):
+    """Gray frames of a figure that no fixture trains on."""
+    performer = Performer(person, size)
+    return [performer.frame(action, time) for time in times or np.arange(round(seconds * rate)) / rate]
+
+
+def encode(path, frames, codec="mpeg4", pixels="yuv420p", rate=25, times=None, prepare=None, **options):
+    """`prepare(container)` may add other streams first; `options` set attributes of the codec."""
+    with Path(path).open("wb") as file, av.open(file, "w", format=options.pop("format", None)) as container:
+        finish = prepare and prepare(container)
+        stream = container.add_stream(codec, rate, options.pop("tuning", {}))
+        stream.height, stream.width = frames[0].shape[:2]
+        stream.pix_fmt, stream.bit_rate = pixels, 20 * frames[0].size * rate // 10
+        tick = Fraction(1, 1000 if times else rate)
+        stream.codec_context.time_base = tick
+        for name, value in options.items():
+            setattr(stream.codec_context, name, value)
+        full = options.get("color_range") == 2 or not pixels.startswith("yuv") or pixels.startswith("yuvj")
+        for number, gray in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(np.dstack([gray] * 3), format="rgb24")
+            frame = frame.reformat(format=pixels, dst_color_range=2 if full else 1)
+            frame.pts, frame.time_base = round(times[number] * 1000) if times else number, tick
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+        if finish:
+            finish()
+    return Path(path)
+
+
+def silence(container, seconds=4):
+    """Add an audio stream, and return the function that fills it."""
+    stream = container.add_stream("aac", 8000)
+
+    def fill():
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 8000 * seconds), np.float32), "fltp", "mono")
+        frame.sample_rate, frame.pts = 8000, 0
+        container.mux(stream.encode(frame) + stream.encode())
+
+    return fill
+
+
+def with_clips(table, change):
+    """The table with each clip replaced by `change(clip)`, or dropped where that is None."""
+    changed = [(entry, change(entry.clip)) for entry in table.clips]
+    return replace(table, clips=[replace(entry, clip=clip) for entry, clip in changed if clip])

@@ -1,0 +1,145 @@
+import cv2
+import numpy as np
+import pytest
+from support import encode, perform
+
+import actionrec
+from actionrec.demo.figure import Performer
+from actionrec.features.keyframes import key_frames
+from actionrec.features.rows import as_rows
+from actionrec.media.source import Source
+from actionrec.recognizer.descriptors import describe, mirror
+from actionrec.settings import FeatureSettings
+from actionrec.streams import blocks
+from actionrec.vision import motion, silhouette
+
+FULL, PAPER = FeatureSettings(), FeatureSettings("paper")
+
+
+def keys_of(frames, settings=FULL, rate=25):
+    with Source(encode("clip.mkv", frames, "ffv1", "gray", rate)) as source:
+        return list(key_frames(source, settings))
+
+
+def literal_counts(bgr):
+    """The published stages in their published order, each on the whole picture."""
+    gray = cv2.cvtColor(cv2.GaussianBlur(bgr, (5, 5), 0), cv2.COLOR_BGR2GRAY)
+    across, down = cv2.Sobel(gray, cv2.CV_64F, 1, 0), cv2.Sobel(gray, cv2.CV_64F, 0, 1)
+    level = max(0.25 * np.abs(across).max(), 70)
+    closed = cv2.morphologyEx(
+        np.uint8(255 * (np.hypot(across, down) > level)), cv2.MORPH_CLOSE, np.ones((5, 5))
+    )
+    box = silhouette.bounding_rectangle(across, level)
+    if box is None:
+        return None
+    x, y, w, h = box
+    crop = cv2.resize(closed[y : y + h, x : x + w], (20, 30), interpolation=cv2.INTER_AREA) > 127
+    return np.r_[crop.sum(axis=1), crop.sum(axis=0)]
+
+
+def test_the_fast_path_is_the_literal_method_on_the_same_pixels():
+    frames = perform("handwaving") + perform("walking", 3.2)
+    keys = keys_of(frames, PAPER)
+    assert [key.frame.index for key in keys] == list(range(0, len(frames), 5))
+    for key in keys:
+        np.testing.assert_array_equal(key.counts, literal_counts(np.dstack([frames[key.frame.index]] * 3)))
+
+
+def test_the_fast_path_is_the_literal_method_within_rounding_on_kth(real):
+    path = real / "kth/boxing/person01_boxing_d1_uncomp.avi"
+    capture = cv2.VideoCapture(str(path))
+    literal = [literal_counts(bgr) for bgr in [capture.read()[1] for _ in range(360)][::5]]
+    counts = actionrec.extract(path, features="paper").clips[0].rows["counts"]
+    assert np.abs(counts - np.array(literal)).mean() < 0.35
+
+
+def test_counts_are_rows_then_columns():
+    crop = np.zeros((30, 20), np.uint8)
+    crop[2, :7] = 1
+    assert silhouette.count(crop).tolist() == [0, 0, 7] + 27 * [0] + 7 * [1] + 13 * [0]
+
+
+def test_the_published_box_leaves_out_a_kerb():
+    frame = perform("handclapping")[0]
+    frame[107:112] = 30
+    (_, _, width, height), _ = silhouette.edge_silhouette(frame, PAPER)
+    assert width < 60 < height
+
+
+@pytest.mark.parametrize("settings", [FULL, PAPER], ids=["full", "paper"])
+@pytest.mark.parametrize("scene", ["noise", "black", "white", "shake", "fading light"])
+def test_an_empty_scene_gives_no_rows(settings, scene):
+    random, ground = np.random.default_rng(0), Performer(1).scene
+    frames = [
+        {
+            "noise": ground + random.normal(0, 4, ground.shape),
+            "black": 0 * ground,
+            "white": 0 * ground + 255,
+            "shake": np.roll(ground, random.integers(-2, 3), axis=1),
+            "fading light": ground * (1 - number / 150),
+        }[scene].astype(np.uint8)
+        for number in range(60)
+    ]
+    assert len(as_rows(keys_of(frames, settings), settings)) == 0
+
+
+def furnished(frames):
+    shelves = cv2.resize(
+        np.random.default_rng(0).integers(20, 230, (20, 6), np.uint8), (36, 120), interpolation=0
+    )
+    return [np.hstack([shelves, frame[:, 36:-36], shelves[::-1]]) for frame in frames]
+
+
+@pytest.mark.parametrize("shake", [0, 2])
+def test_a_standing_person_is_boxed_steadily_between_shelves(shake):
+    frames, random = perform("boxing"), np.random.default_rng(0)
+    rows = np.flatnonzero((frames[0] < 100).any(axis=1))
+    offsets = random.integers(0, 2 * shake + 1, (len(frames), 2))
+    padded = [np.pad(frame, shake, "reflect") for frame in furnished(frames)]
+    moved = [frame[y : y + 120, x : x + 160] for frame, (y, x) in zip(padded, offsets, strict=True)]
+    heights = [key.body.height for key in keys_of(moved)]
+    np.testing.assert_allclose(heights, np.ptp(rows), rtol=0.1)
+    assert np.ptp(heights) <= 4
+
+
+def test_an_empty_furnished_room_gives_no_rows_after_a_walker_has_left():
+    frames = furnished(perform("walking", 7))
+    assert [key.frame.time for key in keys_of(frames) if key.box and key.frame.time > 3] == []
+
+
+@pytest.mark.parametrize(("size", "rate"), [((160, 120), 25), ((640, 480), 12), ((427, 240), 60)])
+def test_speed_is_in_body_heights_a_second(size, rate):
+    def speed(size, rate):
+        keys = keys_of(perform("walking", rate=rate, size=size), rate=rate)
+        return np.median([key.motion[motion.SPEED] for key in keys if key.body])
+
+    assert 0.6 < speed(size, rate) == pytest.approx(speed((320, 240), 30), rel=0.08)
+
+
+@pytest.mark.parametrize("action", ["boxing", "walking"])
+def test_mirroring_descriptors_is_describing_the_mirror_image(action):
+    frames = perform(action)
+    described, flipped = (
+        describe(as_rows(keys_of(f), FULL), "motion") for f in (frames, [frame[:, ::-1] for frame in frames])
+    )
+    assert np.abs(mirror(described) - flipped).mean() < 0.05 * np.abs(flipped).mean()
+    np.testing.assert_array_equal(mirror(mirror(described)), described)
+
+
+def test_a_long_clip_is_described_the_same_in_any_stretches(table):
+    rows = np.concatenate(30 * [table.clips[0].rows])
+    rows["time"] = np.arange(len(rows)) / 5
+    one_by_one = np.vstack([describe(rows, "motion", np.array([i])) for i in range(120, 136)])
+    np.testing.assert_allclose(describe(rows, "motion")[120:136], one_by_one, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_blocks_give_each_item_once_with_its_margin(seed):
+    count, size, margin = np.random.default_rng(seed).integers([0, 1, 0], [40, 8, 8])
+    seen = []
+    for window, core in blocks(range(count), size=size, margin=margin):
+        own = window[core]
+        assert window == list(range(max(0, own[0] - margin), min(count, own[-1] + margin + 1)))
+        assert len(window) <= size + 2 * margin
+        seen += own
+    assert seen == list(range(count))
