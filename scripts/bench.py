@@ -1,5 +1,6 @@
-"""Every speed and memory figure in the docs. Whole processes, side by side. Name sections to run only those."""
+"""Every speed and memory figure in the docs, from whole processes. Name sections to run only those."""
 
+import compileall
 import contextlib
 import subprocess
 import sys
@@ -117,9 +118,8 @@ def extraction() -> None:
         "extract, and how many times faster than plain_script.py", header, map(row, inputs, inputs.values())
     )
     flow = once(python(FLOW_FEATURES, SHARED / "yardsticks", five))
-    print(
-        f"\nflow_words.py's features on KTH × 5: {flow}, {flow.seconds / defaults[0].seconds:.0f}× our default's time"
-    )
+    ratio = flow.seconds / defaults[0].seconds
+    print(f"\nflow_words.py's features on KTH × 5: {flow}, {ratio:.0f}× our default's time")
 
 
 def versus(name, ours, beside, theirs, repeats=3):
@@ -209,6 +209,7 @@ SECTIONS = [extraction, prediction, scale, others, classifiers]
 
 if __name__ == "__main__":
     named = [section for section in [*SECTIONS, tenfold] if section.__name__ in sys.argv]
+    compileall.compile_dir(Path(__file__).parents[1] / "actionrec", quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         for section in named or SECTIONS:
             section()

@@ -79,4 +79,4 @@ def _link(sources, target: Path) -> None:
     for number, source in enumerate(sources):
         path = target / "ab"[number % 2] / f"{number}{source.suffix}"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.symlink_to(source)
+        path.symlink_to(source.absolute())

@@ -1,5 +1,6 @@
 """Running one function over many clips, on this machine's cores or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import sys
@@ -79,6 +80,7 @@ def _in_forks(work: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator
 def _start_worker(work: Callable[[Any], Any], parent: int) -> None:
     global _work
     _work = work
+    gc.freeze()  # or the collector would walk, and so copy, all that the parent had imported
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 

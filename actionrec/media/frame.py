@@ -13,7 +13,7 @@ View = tuple[float, float, float, float]  # x, y, width and height, as shares of
 WHOLE: View = (0, 0, 1, 1)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Frame:
     index: int  # from 0
     time: float  # seconds after the first frame

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from itertools import islice
 from types import TracebackType
 from typing import BinaryIO, Self
 
@@ -68,9 +69,15 @@ class Source:
             yield Reducer()(self._image("L", 4 * HEIGHT))
             return
         self._video.skip_deblocking()
-        for index, time, picture in self._video.decode(*self._span):
-            if wanted(index, time):
-                yield self._video.reduce(index, time, picture)
+        decoded = self._video.decode(*self._span)
+        frames = (
+            self._video.reduce(index, time, picture)
+            for index, time, picture in decoded
+            if wanted(index, time)
+        )
+        # Decoding a run of frames and then analysing them keeps each in the processor's caches.
+        while run := list(islice(frames, 32 if self._file.seekable() else 1)):
+            yield from run
 
     def pictures(self) -> Iterator[tuple[float, Array]]:
         """The time and the upright RGB picture of every frame."""

@@ -148,9 +148,10 @@ class Video:
         # AVI stores no presentation times, and those guessed for B-frames come out of order.
         self._stamps_in_decode_order = self._container.format.name == "avi"
         self._tick = float(self._stream.time_base or 0)
+        decode = self._stream.codec_context.decode
         for packet in self._packets():
             try:
-                pictures = self._stream.codec_context.decode(packet)
+                pictures = decode(packet)
             except av.FFmpegError:
                 self._faults += 1
                 continue

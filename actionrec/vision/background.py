@@ -59,7 +59,9 @@ def row_background(image: Array, width: float) -> Array:
 
 def estimate_background(frames: Sequence[Array]) -> Background:
     """The background of blurred frames that span about three seconds."""
-    picks = [frames[i] for i in np.unique(np.linspace(0.5, len(frames) - 0.5, SAMPLES, dtype=int))]
+    picks = [
+        frames[i] for i in sorted({int(0.5 + k * (len(frames) - 1) / (SAMPLES - 1)) for k in range(SAMPLES)})
+    ]
     layers = ranked(picks)
     median = layers[len(layers) // 2]
     floor = noise_floor(median)

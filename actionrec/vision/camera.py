@@ -36,39 +36,42 @@ class Steadier:
         self.change = [1.0] * TILES[0] * TILES[1]
         steadied = self._follow(frame) if self._last.shape == frame.shape else None
         if steadied is None:
-            self.view, self.to_frame, steadied = self.view + 1, IDENTITY, frame
-            self._alert = 0
-            self._drop_anchor(frame)
-            self._scene = frame
+            self.view, self.to_frame, self._alert = self.view + 1, IDENTITY, 0
+            steadied = self._scene = frame
+            self._sparse = _sparse(frame)
+            self._drop_anchor()
         # A slow average, so that someone who was at the border as it left the picture isn't frozen there.
         self._last, self._scene = steadied, cv2.addWeighted(self._scene, 0.85, steadied, 0.15, 0)
         return steadied
 
-    def _drop_anchor(self, frame: Array) -> None:
+    def _drop_anchor(self) -> None:
         """Against a frame of a second ago, even a slow zoom shows."""
-        self._anchor, self._age, self._brightness = _sparse(frame), 0, max(cv2.mean(frame)[0], 20)
+        self._anchor, self._age, self._brightness = self._sparse, 0, max(cv2.mean(self._sparse)[0], 20)
 
     def _follow(self, frame: Array) -> Array | None:
         """The frame in the view of the last one, or None if a new view should begin."""
         steadied = warp(frame, self.to_frame, self._scene)
-        sparse = _sparse(steadied)
+        before, self._sparse = self._sparse, _sparse(steadied)
+        self.change = self._changes(before, self._sparse)
         self._age += 1
         # A person changes a few tiles; only when many change is the costly alignment needed.
-        stirred = self._alert or self._changes(self._anchor, sparse)[MANY] > STIRRED
-        if stirred:
+        if self._alert or self.change[MANY] > STIRRED or self._has_crept():
             self._alert = max(self._alert - 1, 0)
             step = _camera_step(self._last, steadied)
             if step is not None and _reach(step, frame) > STILL:
                 self.to_frame = self.to_frame[:, :2] @ step + self.to_frame * (0, 0, 1)
                 steadied = warp(frame, self.to_frame, self._scene)
-                sparse, self._alert = _sparse(steadied), ALERT_FRAMES
-        self.change = self._changes(_sparse(self._last), sparse)
-        if stirred or self._age >= ANCHOR_FRAMES:
-            self._drop_anchor(steadied)
-        drifted = stirred and _reach(self.to_frame, frame) > (
-            MAX_DRIFT if self._alert else RESTING_DRIFT
-        ) * len(frame)
-        return None if drifted or self.change[HALF] > NEW_SCENE else steadied
+                self._sparse, self._alert = _sparse(steadied), ALERT_FRAMES
+                self.change = self._changes(before, self._sparse)
+            if _reach(self.to_frame, frame) > (MAX_DRIFT if self._alert else RESTING_DRIFT) * len(frame):
+                return None
+            self._drop_anchor()
+        elif self._age >= ANCHOR_FRAMES:
+            self._drop_anchor()
+        return None if self.change[HALF] > NEW_SCENE else steadied
+
+    def _has_crept(self) -> bool:
+        return self._age % 2 == 0 and self._changes(self._anchor, self._sparse)[MANY] > STIRRED
 
     def _changes(self, old: Array, new: Array) -> list[float]:
         """Each tile's mean difference as a share of the brightness, in ascending order."""
@@ -80,8 +83,11 @@ class Steadier:
 
 
 def _sparse(frame: Array) -> Array:
-    """Six by six pixels of each tile."""
-    return cv2.resize(frame, (6 * TILES[0], 6 * TILES[1]), interpolation=cv2.INTER_NEAREST).astype(np.float32)
+    """An even spread of pixels, equally many from each tile."""
+    rows, columns = (
+        side // 3 // tiles * tiles or side for side, tiles in zip(frame.shape, TILES[::-1], strict=True)
+    )
+    return frame[1::3, 1::3][:rows, :columns].astype(np.float32)
 
 
 def is_cut(before: list[float], now: list[float], after: list[float]) -> bool:

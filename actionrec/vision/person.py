@@ -44,11 +44,15 @@ def find_person_in_still(blurred: Array) -> Sighting | None:
 
 
 def _sight(changed: Array, weight: Array) -> Sighting | None:
+    # Only the columns in which something changed need work, with a margin for the closing.
+    left, _, width, _ = bounds(changed)
+    strip = np.s_[:, max(0, left - 4) : left + width + 4]
     # Clothes that match the scene cut a body into pieces that lie one above the other.
-    blob = heaviest_blob(close(cv2.dilate(changed, kernel(5, 1)), 1, 15), weight)
+    blob = heaviest_blob(close(cv2.dilate(changed[strip], kernel(5, 1)), 1, 15), weight[strip])
     if blob is None:
         return None
-    mask = close(changed & blob, 3, 5)
+    mask = np.zeros(changed.shape, np.uint8)
+    mask[strip] = close(changed[strip] & blob, 3, 5)
     x, y, width, height = box = bounds(mask)
     body = within(mask, box)
     if (
