@@ -40,7 +40,7 @@ kth: install
 # The tests, on the oldest versions that pyproject.toml allows.
 floors:
 	$(PYTHON) -m venv .venv-floors
-	sed -n 's/.*"\([a-z0-9-]*\)>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml > .venv-floors/floors.txt
+	sed -n 's/.*"\([a-z][a-z0-9-]*\)>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml > .venv-floors/floors.txt
 	.venv-floors/bin/python -m pip install --quiet --constraint .venv-floors/floors.txt --editable '.[dev]'
 	.venv-floors/bin/pytest
 

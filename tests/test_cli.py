@@ -69,6 +69,7 @@ def test_predict_falls_back_on_the_bundled_model_and_nobody_is_null():
         "extract --person (",
         "train --alpha 0",
         "train --bins 1",
+        "train -o mine.npz",
         "train --model nb --parent 3",
         "evaluate -m m --model nb",
     ],

@@ -53,12 +53,12 @@ def test_each_bad_file_is_named_and_the_batch_goes_on(model_file):
         assert (record["path"], record["label"], line) == (name, None, f"error: {name}: {record['error']}")
 
 
-@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "hole.avi"])
+@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "hole.avi", "hole.mkv"])
 def test_a_damaged_video_gives_what_decodes_and_one_line(model_file, name):
-    path = encode(name, perform("boxing", 6))
-    if name == "hole.avi":
+    path = encode(name, perform("boxing", 8), gop_size=25)
+    if name.startswith("hole"):
         data = bytearray(path.read_bytes())
-        data[len(data) // 2 : len(data) // 2 + 9000] = np.random.default_rng(0).bytes(9000)
+        data[len(data) // 2 : len(data) // 2 + 20_000] = np.random.default_rng(0).bytes(20_000)
         path.write_bytes(data)
     else:
         cut(path, 0.6)

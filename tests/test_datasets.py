@@ -33,7 +33,7 @@ def test_spellings_of_one_class_are_merged_aloud(caplog):
     assert "'Walking' and 'walking' are taken as one class" in caplog.text
 
 
-@pytest.mark.parametrize(("pattern", "person"), [(r"s\d", "s1"), (r"_(\w)\.", "x"), (r"d/(\w+)/", "ann")])
+@pytest.mark.parametrize(("pattern", "person"), [(r"s\d", "s1"), (r"_(\w)(\.)", "x"), (r"d/(\w+)/", "ann")])
 def test_person_patterns(pattern, person):
     touch("d/ann/walk/s1_x.avi")
     assert find_clips(["d"], pattern)[0].person == person
@@ -87,7 +87,7 @@ def test_kths_own_list(real):
         "\r\nwave;Clips\\A.AVI;ann;1,5;62,0\r\n;;;;\r\n",
         'sep=,\n"path", "label", "person", "start", "end", "note"\n'
         '"clips/a.avi", " wave ", "ann", "1,5", 1:02, x\n',
-        "path\tlabel\tperson\tstart\tend\rclips/a.avi\twave\tann\t0:00:01.5\t62\r",
+        "file\taction\tsubject\tfrom\tto\rclips/a.avi\twave\tann\t0:00:01.5\t62\r",
     ],
 )
 def test_manifests_as_people_save_them(text):
@@ -123,3 +123,11 @@ def test_a_manifest_cuts_a_long_recording(model):
     assert [entry.rows["frame"][[0, -1]].tolist() for entry in table.clips[:2]] == [[0, 195], [200, 295]]
     assert "before the start" in table.clips[2].error
     assert actionrec.evaluate(table, model).results[0].videos.right == 2
+
+
+def test_kths_ranges_are_not_applied_at_another_frame_rate(caplog):
+    encode("person03_boxing_d1.avi", perform("boxing", rate=60), rate=60)
+    Path("00sequences.txt").write_text("person03_boxing_d1 frames 1-50\n")
+    with pytest.raises(DataError):
+        actionrec.extract(".")
+    assert "60 frames a second" in caplog.text

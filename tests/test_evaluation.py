@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import with_clips
+from support import encode, perform, with_clips
 
 import actionrec
 from actionrec.errors import DataError
@@ -63,6 +63,13 @@ def test_a_clip_present_twice_is_never_on_both_sides(own_clips, pattern):
         }
 
 
+def test_a_re_encoded_copy_is_never_on_both_sides(own_clips):
+    encode(own_clips / "handwaving/copy.avi", perform("handwaving", person=1))
+    for split in splits.by_people(actionrec.extract(own_clips).clips).splits:
+        sides = [{e.clip.path.split("/handwaving/")[-1] for e in side} for side in (split.train, split.test)]
+        assert not all(side & {"figure1.mp4", "copy.avi"} for side in sides)
+
+
 def test_a_saved_model_is_not_scored_on_its_training_videos(table, model, paper_table):
     with pytest.raises(DataError, match="no test"):
         actionrec.evaluate(
@@ -75,6 +82,13 @@ def test_a_saved_model_is_not_scored_on_its_training_videos(table, model, paper_
     )
     assert found.results[0].people == {"figure1": (5, 5)}
     assert "15 videos" in found.notes[0]
+
+
+def test_a_saved_model_knows_a_re_encoded_training_video(model_file):
+    Path("handwaving").mkdir()
+    encode("handwaving/copy.avi", perform("handwaving", person=1))
+    with pytest.raises(DataError, match="no test"):
+        actionrec.evaluate(actionrec.extract("handwaving"), actionrec.load_model(model_file))
 
 
 def test_a_clip_with_nobody_found_counts_as_wrong(table):

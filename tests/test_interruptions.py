@@ -115,14 +115,14 @@ def test_an_unwritable_output_is_found_before_the_work(clips, decoded):
     [
         "predict a.mp4 --annotate ./a.mp4",
         "predict a.mp4 --annotate link.mp4",
-        "train f.npz -o f.npz",
+        "train f -o f",
         "extract list.csv -o list.csv",
         "inspect a.png -o a.png",
         "explain a.png -o a.png",
     ],
 )
 def test_no_output_overwrites_an_input(features_file, arguments):
-    shutil.copy(features_file, "f.npz")
+    shutil.copy(features_file, "f")
     for name in ("a.mp4", "a.png", "list.csv"):
         Path(name).write_text("mine")
     Path("link.mp4").symlink_to("a.mp4")
@@ -151,6 +151,14 @@ def test_a_stream_prints_a_segment_before_it_ends(model_file, codec, container):
         assert (segment["path"], segment["label"], segment["start"]) == ("-", "boxing", 0)
         process.send_signal(signal.SIGINT)  # while it waits for more
         assert process.wait(30) == 130
+
+
+@pytest.mark.parametrize("container", ["matroska", "avi"])
+def test_a_part_of_a_pipe(model_file, container):
+    data = encode("stream", perform("handwaving", 6) + perform("boxing", 4), format=container).read_bytes()
+    result = spawn("predict", "-", "-m", model_file, "--start", 7, input=data)
+    assert result.stdout.split()[1:4] == [b"7.00", b"10.00", b"boxing"]
+    assert b"warning" not in result.stderr
 
 
 def test_a_cluster_gives_the_local_results_and_survives_losing_a_worker(many, model):

@@ -23,6 +23,14 @@ def frames_of(path, **span):
         return list(source.frames(lambda index, time: True))
 
 
+def displayed(path, matrix):
+    """Sets an MP4's display matrix."""
+    data, (a, b, c, d) = bytearray(path.read_bytes()), (value << 16 for value in matrix)
+    struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, a, b, 0, c, d)
+    path.write_bytes(data)
+    return path
+
+
 @pytest.fixture
 def assert_read_alike(model):
     """A walker's speed shows faults of time, scale and orientation that the label might survive."""
@@ -53,6 +61,7 @@ def assert_read_alike(model):
         ("a.ts", "libx264", "yuv420p", {}),
         ("a.gif", "gif", "gray", {}),
         ("no-timestamps.h264", "libx264", "yuv420p", {}),
+        ("a.png", "apng", "gray", {"format": "apng"}),
         ("a.mjpeg", "mjpeg", "yuvj420p", {}),
     ],
 )
@@ -101,12 +110,19 @@ def test_repeated_frames(assert_read_alike):
 def test_rotation_metadata(assert_read_alike, turns, matrix, pixels):
     def make(action):
         path = encode("a.mp4", [np.rot90(frame, turns) for frame in perform(action)], "libx264", pixels)
-        data, (a, b, c, d) = bytearray(path.read_bytes()), (value << 16 for value in matrix)
-        struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, a, b, 0, c, d)
-        path.write_bytes(data)
-        return path
+        return displayed(path, matrix)
 
     assert_read_alike(make)
+
+
+@pytest.mark.parametrize(
+    ("store", "matrix"),
+    [(np.fliplr, (-1, 0, 0, 1)), (np.flipud, (1, 0, 0, -1)), (np.transpose, (0, 1, 1, 0))],
+)
+def test_mirroring_metadata(assert_read_alike, store, matrix):
+    assert_read_alike(
+        lambda action: displayed(encode("a.mp4", list(map(store, perform(action))), "libx264"), matrix)
+    )
 
 
 def test_non_square_pixels(assert_read_alike):
@@ -147,12 +163,13 @@ def test_audio_first_and_longer_with_tags_that_are_not_utf8(assert_read_alike):
     assert_read_alike(make)
 
 
-def test_a_cover_picture_first(assert_read_alike):
+@pytest.mark.parametrize("name", ["a.mov", "a.mkv"])
+def test_a_cover_picture_first(assert_read_alike, name):
     def prepare(container):
         cover = container.add_stream("mjpeg", 25, width=320, height=320, pix_fmt="yuvj420p")
         return lambda: container.mux(cover.encode(av.VideoFrame(320, 320, "yuvj420p")) + cover.encode())
 
-    assert_read_alike(lambda action: encode("a.mov", perform(action), prepare=prepare))
+    assert_read_alike(lambda action: encode(name, perform(action), prepare=prepare))
 
 
 def test_size_pixel_format_and_clock_that_change_midway(assert_read_alike):
@@ -216,3 +233,16 @@ def test_what_lies_under_transparent_pixels_is_ignored(model):
     noisy = np.where(gray < 100, gray, np.random.default_rng(0).integers(0, 255, gray.shape, np.uint8))
     Image.fromarray(np.dstack([noisy, np.uint8(255 * (gray < 100))])).save("cutout.png")
     assert actionrec.predict("cutout.png", model)[0].label == "handwaving"
+
+
+def test_a_long_pause_between_frames_is_no_damage():
+    times = [number / 25 + 3 * (number > 30) for number in range(60)]
+    (found,) = actionrec.predict(encode("a.mkv", perform("boxing"), times=times, prepare=silence))
+    assert found.warning is found.error is None
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "cause"), [(1.01, 1.02, "no frame between"), (1e300, np.inf, "ends at")]
+)
+def test_a_part_without_frames_is_an_error(start, end, cause):
+    assert cause in actionrec.predict(encode("a.mp4", perform("boxing")), start=start, end=end)[0].error

@@ -60,3 +60,9 @@ def test_the_published_method_and_its_experiment(real):
     assert (same.reading, new.reading) == ("same people", "new people")
     assert same.accuracy > new.accuracy > 0.3
     assert actionrec.paper_experiment(kth, ["nb"]).results[0].accuracy == same.accuracy
+
+
+def test_a_waver_is_measured_from_head_to_foot_throughout(tables):
+    """Arms that sweep from the hips to above the head span a body's height, but are no passer-by."""
+    (entry,) = (e for e in tables["kth"].clips if "person07_handwaving" in e.clip.path)
+    assert entry.rows["box"][:, 3].min() > 0.6

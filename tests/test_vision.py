@@ -143,3 +143,9 @@ def test_blocks_give_each_item_once_with_its_margin(seed):
         assert len(window) <= size + 2 * margin
         seen += own
     assert seen == list(range(count))
+
+
+@pytest.mark.parametrize("period", range(5, 20))
+def test_a_rhythmic_action_is_seen_at_any_tempo(period):
+    poses = perform("handclapping", times=(np.arange(period) / period / 1.1).tolist())
+    assert all(key.box for key in keys_of([poses[number % period] for number in range(75)]))

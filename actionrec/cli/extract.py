@@ -60,9 +60,8 @@ def command(
     sizes = [
         counted(table.row_count, "key frame"),
         counted(len(clips) - len(table.failures), "clip"),
-        counted(len(table.labels), "class", "classes"),
         counted(len(table.people), "known person", "known people"),
     ]
-    log.info("wrote %s: %s", output, ", ".join(sizes))
+    log.info("wrote %s: %s; classes: %s", output, ", ".join(sizes), ", ".join(table.labels))
     if table.failures:
         sys.exit(1)

@@ -24,9 +24,13 @@ Examples:
 @options.reported
 def command(features: str, output: str, **choices: Any) -> None:
     """Learn a model from a feature file."""
+    from actionrec.media.kinds import is_media
+
     recipe = options.checked(Recipe, **choices)
     if recipe.parent is not None and recipe.classifier not in (None, "spode"):
         raise click.UsageError("--parent needs --model spode")
+    if output.lower().endswith((".npz", ".csv")) or is_media(output):
+        raise click.UsageError("-o names the model to write, such as model.joblib; the features go before it")
 
     from actionrec.cli.console import log, out
     from actionrec.features.tablefile import load_features

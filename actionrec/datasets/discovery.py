@@ -45,14 +45,19 @@ def _clips_in(path: str, sequences: "_SequenceLists") -> Iterator[Clip]:
     files = list(media_under(path)) if is_folder(path) else [path]
     folders = [Path(os.path.abspath(file)).parent for file in files]  # noqa: PTH100
     has_classes = any(root in folder.parents for folder in folders)
+    overruled = set()
     for file, folder in zip(files, folders, strict=True):
         if named := kth.parse_name(file):
             name, person, action = named
+            if root in folder.parents and folder.name.lower() not in (action, person):
+                overruled.add(folder.name)
             yield Clip(file, action, person, ranges=sequences.ranges(name, folder, root))
         elif folder == root and has_classes:
             log.warning("%s: passed over, as it is in no <label> folder", file)
         else:
             yield Clip(file, folder.name)
+    if len(overruled) > 1:
+        log.warning("KTH's files are labelled by name, not as '%s'; for that, use a manifest", min(overruled))
 
 
 class _SequenceLists:
@@ -85,7 +90,7 @@ def _name_people(clips: list[Clip], pattern: re.Pattern[str]) -> list[Clip]:
     for clip in clips:
         path = Path(clip.path)
         match = pattern.search(path.as_posix() if "/" in pattern.pattern else path.name)
-        named.append(replace(clip, person=match[match.lastindex or 0]) if match else clip)
+        named.append(replace(clip, person=next(filter(None, match.groups()), match[0])) if match else clip)
     nameless = [clip.path for clip in named if not clip.person]
     if len(nameless) == len(clips):
         raise DataError(

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import os
 import re
 from pathlib import Path
@@ -10,8 +11,12 @@ from actionrec.datasets.clip import Clip
 from actionrec.errors import DataError
 from actionrec.files import open_regular
 
+log = logging.getLogger(__name__)
 SUFFIXES = (".csv", ".tsv")
 COLUMNS = ("path", "label", "person", "start", "end")
+_OTHER_NAMES = {"file": "path", "action": "label", "class": "label", "subject": "person"} | {
+    "from": "start", "begin": "start", "to": "end", "stop": "end"
+}  # fmt: skip
 _TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,9}(?:\.\d*)?|\.\d+)\s*s?")
 
 
@@ -27,6 +32,10 @@ def read_manifest(path: str) -> list[Clip]:
         raise DataError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from error
     except (csv.Error, ValueError) as error:
         raise DataError(f"{path}: {error}") from error
+    if ignored := [name for name in header if name and name not in COLUMNS]:
+        log.warning(
+            "%s: ignoring the columns %s; those read are %s", path, ", ".join(ignored), ", ".join(COLUMNS)
+        )
     clips = []
     for line, cells in rows:
         try:
@@ -57,8 +66,9 @@ def _split(text: str) -> tuple[list[str], list[tuple[int, list[str]]], str]:
 
 
 def _column_names(cells: list[str]) -> list[str]:
-    """In lower case, and without a unit as in 'Start (s)' or 'end_seconds'."""
-    return [re.sub(r"[\s_(\[]+(s|sec|secs|seconds|time)[)\]]?$", "", cell.strip().lower()) for cell in cells]
+    """In lower case, without a unit as in 'Start (s)' or 'end_seconds', and by our name if that is free."""
+    names = [re.sub(r"[\s_(\[]+(s|sec|secs|seconds|time)[)\]]?$", "", cell.strip().lower()) for cell in cells]
+    return [name if _OTHER_NAMES.get(name, name) in names else _OTHER_NAMES[name] for name in names]
 
 
 def _clip(header: list[str], cells: list[str], folder: Path, delimiter: str) -> Clip:

@@ -1,6 +1,7 @@
 """Training and testing over a plan's splits, and testing a saved model."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from time import perf_counter
 
 import numpy as np
@@ -11,7 +12,8 @@ from actionrec.evaluation import splits
 from actionrec.evaluation.metrics import Outcome
 from actionrec.evaluation.results import Evaluation, Result
 from actionrec.features.extraction import Progress
-from actionrec.features.table import ClipFeatures, FeatureTable, SeenFootage
+from actionrec.features.footage import SeenFootage
+from actionrec.features.table import ClipFeatures, FeatureTable
 from actionrec.recognizer.descriptors import describe
 from actionrec.recognizer.examples import as_examples, suits, whole_groups
 from actionrec.recognizer.head import Head
@@ -48,7 +50,7 @@ def cross_validate(
             train = [examples[view][entry] for entry in split.train if entry in examples[view]]
             if not train:
                 raise DataError(
-                    "too few separate videos to hold any out: every split would leave nothing to train on"
+                    "too few separate videos to hold any out: a split would leave none to train on"
                 )
             started = perf_counter()
             trainer = Trainer(train, view)
@@ -67,18 +69,19 @@ def cross_validate(
             result.outcomes += [_nobody(entry, groups[entry]) for entry in split.test if not len(entry.rows)]
     notes = plan.notes + _missing_notes(table)
     if untrained:
-        notes.append(
-            f"{counted(untrained, 'clip')} had no other of their class to train on, and count as wrong."
-        )
+        notes.append(f"{counted(untrained, 'clip')} counted as wrong, with nothing of the class to train on.")
     return Evaluation(plan.description, notes, table.labels, results)
 
 
 def score_model(table: FeatureTable, model: Model) -> Evaluation:
     """A saved model on the clips that it wasn't trained on."""
     if table.settings != model.settings:
+        theirs, ours = asdict(model.settings), asdict(table.settings)
+        differing = " ".join(
+            f"--{name.replace('_', '-')} {value}" for name, value in theirs.items() if value != ours[name]
+        )
         raise DataError(
-            f"the features ({table.settings}) were not made as the model's were ({model.settings}); "
-            "extract them again with the model's settings"
+            f"the features were not made with the model's settings; extract them again with {differing}"
         )
     seen = SeenFootage(model.trained_on)
     readable = [entry for entry in table.clips if not entry.error]
@@ -90,9 +93,7 @@ def score_model(table: FeatureTable, model: Model) -> Evaluation:
         )
     notes = _missing_notes(table)
     if len(clips) < len(readable):
-        notes.append(
-            f"Left out: {counted(len(readable) - len(clips), 'video')} that the model was trained on."
-        )
+        notes.append(f"Left out, as seen in training: {counted(len(readable) - len(clips), 'video')}.")
     if known := sorted(
         {entry.clip.person for entry in clips} & {part.person for part in model.trained_on} - {""}
     ):

@@ -7,7 +7,8 @@ import numpy as np
 from actionrec.bayes.discrete import deal_folds
 from actionrec.datasets import kth
 from actionrec.errors import DataError
-from actionrec.features.table import ClipFeatures, SeenFootage
+from actionrec.features.footage import SeenFootage
+from actionrec.features.table import ClipFeatures
 from actionrec.recognizer.examples import whole_groups
 from actionrec.text import counted
 
@@ -96,6 +97,6 @@ def _plan(description: str, clips: list[ClipFeatures], tests: list[np.ndarray], 
     if copies:
         notes = [
             *notes,
-            f"{counted(len(copies), 'clip')} share a video, and never trained while it was tested.",
+            f"{counted(len(copies), 'clip')} had a copy or a close repeat, and sat out its test.",
         ]
     return Plan(description, splits, notes)

@@ -22,7 +22,7 @@ from actionrec.features.table import ClipFeatures, FeatureTable
 from actionrec.features.tablefile import FORMAT_VERSION, load_features, save_features
 from actionrec.files import PathLike, check_output
 from actionrec.media.source import Source
-from actionrec.settings import FeatureSettings
+from actionrec.settings import NOMINAL_RATE, FeatureSettings
 from actionrec.text import counted
 
 log = logging.getLogger(__name__)
@@ -86,6 +86,8 @@ def _extract_one(clip: Clip, *, settings: FeatureSettings, here: Path, threads: 
     except MediaError as error:
         return str(error)
     if clip.ranges and source.end:
+        if abs(source.rate - NOMINAL_RATE) > 0.5:
+            return f"it has {source.rate:g} frames a second, but KTH's listed ranges are for {NOMINAL_RATE}"
         first, last = np.array(clip.ranges).T - 1
         inside = (first <= rows["frame"][:, None]) & (rows["frame"][:, None] <= last)
         rows["sequence"] = inside.argmax(axis=1)

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import cv2
@@ -30,7 +30,7 @@ def run_all(
         return
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     jobs = min(jobs or cores, len(items))
-    with _one_opencv_thread():
+    with _one_thread_each(len(items)):
         if jobs <= 1:
             yield from map(work, items)
         elif sys.platform == "linux":
@@ -40,14 +40,19 @@ def run_all(
 
 
 @contextmanager
-def _one_opencv_thread() -> Iterator[None]:
-    """Our images are so small that sharing one among threads costs more than it saves."""
-    before = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
+def _one_thread_each(items: int) -> Iterator[None]:
+    """Our arrays are so small that sharing one among threads costs more than it saves.
+
+    It would also make the last digits of a result depend on the number of jobs.
+    """
+    with ExitStack() as limits:
+        limits.callback(cv2.setNumThreads, cv2.getNumThreads())
+        cv2.setNumThreads(1)
+        if items > 1:
+            from threadpoolctl import threadpool_limits
+
+            limits.enter_context(threadpool_limits(1))
         yield
-    finally:
-        cv2.setNumThreads(before)
 
 
 def _in_forks(work: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator[R]:
@@ -55,11 +60,9 @@ def _in_forks(work: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    from threadpoolctl import threadpool_limits
-
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("fork")
-    with threadpool_limits(1), ProcessPoolExecutor(jobs, context, _start_worker, (work, os.getpid())) as pool:
+    with ProcessPoolExecutor(jobs, context, _start_worker, (work, os.getpid())) as pool:
         size = min(max(len(items) // (50 * jobs), 1), 16)
         # Not pool.map: it cancels on the way out, which races with the pool's handling of dead workers.
         batches = [pool.submit(_do_work, items[i : i + size]) for i in range(0, len(items), size)][::-1]

@@ -1,11 +1,11 @@
 """The feature table: one row for each key frame of each labelled clip."""
 
-import math
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from actionrec.arrays import Array
 from actionrec.datasets.clip import Clip
+from actionrec.features.footage import Footage, sketch
 from actionrec.settings import FeatureSettings
 
 
@@ -18,37 +18,9 @@ class ClipFeatures:
     error: str | None = None
     warning: str | None = None
 
-    @property
-    def footage(self) -> "Footage":
-        return Footage(self.content, self.clip.start, self.clip.end, self.clip.person)
-
-
-@dataclass(frozen=True)
-class Footage:
-    """Which frames a clip holds, and of whom."""
-
-    content: str
-    start: float
-    end: float | None
-    person: str
-
-    def shares_video_with(self, other: "Footage") -> bool:
-        """Separate parts of one recording are one video too, unless they name different people."""
-        overlap = self.start < (other.end or math.inf) and other.start < (self.end or math.inf)
-        two_people = bool(self.person and other.person) and self.person != other.person
-        return self.content == other.content and (overlap or not two_people)
-
-
-class SeenFootage:
-    """A set of footage that answers `in` for anything from the same video."""
-
-    def __init__(self, footage: Iterable[Footage]) -> None:
-        self._by_content: dict[str, list[Footage]] = {}
-        for part in footage:
-            self._by_content.setdefault(part.content, []).append(part)
-
-    def __contains__(self, part: Footage) -> bool:
-        return any(part.shares_video_with(seen) for seen in self._by_content.get(part.content, ()))
+    @cached_property
+    def footage(self) -> Footage:
+        return Footage(self.content, sketch(self.rows), self.clip.start, self.clip.end, self.clip.person)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,22 @@ class Frame:
     view: View = WHOLE  # the part of the picture that is left once black bars are cut off
 
 
+@dataclass(frozen=True)
+class Orientation:
+    """What makes a stored picture upright: a mirror from left to right, then quarter turns anticlockwise."""
+
+    turns: int = 0
+    mirrored: bool = False
+
+    def apply(self, picture: Array) -> Array:
+        if self.mirrored:
+            picture = picture[:, ::-1]
+        return np.ascontiguousarray(np.rot90(picture, self.turns) if self.turns else picture)
+
+
+UPRIGHT = Orientation()
+
+
 class Reducer:
     """Turns the luma planes of one input into frames."""
 
@@ -34,22 +50,21 @@ class Reducer:
         index: int = 0,
         time: float = 0,
         limited: bool = False,
-        turns: int = 0,
+        orientation: Orientation = UPRIGHT,
         aspect: float = 1,
     ) -> Frame:
-        """`turns` are quarter turns anticlockwise, and `aspect` is a pixel's width over its height."""
+        """`limited` means that black is 16 and white 235. `aspect` is a pixel's width over its height."""
         rows, columns = luma.shape
         top, left = self._find_bars(luma, black=22 if limited else 7)
         luma = luma[top : rows - top, left : columns - left]
         x, y = left / columns, top / rows
         ratio = aspect * luma.shape[1] / luma.shape[0]
-        if turns % 2:
+        if orientation.turns % 2:
             x, y, ratio = y, x, 1 / ratio
         width = min(max(round(HEIGHT * ratio), 16), MAX_WIDTH)
-        gray = _shrink(luma, (HEIGHT, width) if turns % 2 else (width, HEIGHT))
-        if turns % 4:
-            gray = np.ascontiguousarray(np.rot90(gray, turns))
+        gray = _shrink(luma, (HEIGHT, width) if orientation.turns % 2 else (width, HEIGHT))
         gray = cv2.addWeighted(gray, 255 / 219, gray, 0, -16 * 255 / 219) if limited else gray.copy()
+        gray = orientation.apply(gray)
         return Frame(index, time, gray, (x, y, 1 - 2 * x, 1 - 2 * y))
 
     def _find_bars(self, luma: Array, black: int) -> tuple[int, int]:

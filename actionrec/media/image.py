@@ -20,6 +20,8 @@ def read_image(file: BinaryIO, mode: str, *, rows: int) -> Array:
         with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise MediaError(_TOO_LARGE)
+            if opened.format == "WEBP" and getattr(opened, "is_animated", False):
+                raise MediaError("an animated WebP; save it as MP4 or GIF")
             opened.draft(mode, (rows, rows))
             ImageOps.exif_transpose(opened, in_place=True)
             return np.asarray(_opaque(_eight_bit(opened)).convert(mode))

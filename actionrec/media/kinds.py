@@ -62,7 +62,9 @@ def is_image(head: bytes, path: PathLike) -> bool:
     """By the first bytes, as downloads are often misnamed. A raw MJPEG stream starts like a JPEG."""
     if head.startswith(b"\xff\xd8\xff"):
         return PurePath(path).suffix.lower() not in (".mjpeg", ".mjpg")
-    return head.startswith((b"\x89PNG", b"BM", b"II*\0", b"MM\0*", b"P5", b"P6")) or head[8:12] == b"WEBP"
+    if head.startswith(b"\x89PNG"):
+        return b"acTL" not in head[:64]  # or it is animated
+    return head.startswith((b"BM", b"II*\0", b"MM\0*", b"P5", b"P6")) or head[8:12] == b"WEBP"
 
 
 def why_unreadable(head: bytes) -> str:
@@ -78,4 +80,6 @@ def why_unreadable(head: bytes) -> str:
         return "an MP4 without its index (moov atom); the recording or copy was cut short"
     if head.startswith((b"ID3", b"fLaC", b"\xff\xfb", b"\xff\xf1")) or head[8:12] == b"WAVE":
         return "audio only, with no video stream"
+    if head.startswith((b"RIFF", b"\x1aE\xdf\xa3", b"0&\xb2u", b"GIF8", b"FLV")):
+        return "a video whose header is damaged or cut short"
     return "not a video or image in a known format"

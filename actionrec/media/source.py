@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import BinaryIO, Self
 
 from actionrec.arrays import Array
+from actionrec.errors import MediaError
 from actionrec.files import PathLike
 from actionrec.media.frame import HEIGHT, Frame, Reducer
 from actionrec.media.kinds import STDIN, is_image, open_input
@@ -31,8 +32,7 @@ class Source:
         self._file: BinaryIO
         with ExitStack() as opened:
             if path == STDIN:
-                # Unbuffered, so that a live stream's bytes arrive as they are sent.
-                self._file = opened.enter_context(open(sys.stdin.fileno(), "rb", 0, closefd=False))
+                self._file = opened.enter_context(_standard_input())
                 head = b""
             else:
                 self._file = opened.enter_context(open_input(path))
@@ -71,7 +71,7 @@ class Source:
         self._video.skip_deblocking()
         decoded = self._video.decode(*self._span)
         frames = (
-            self._video.reduce(index, time, picture)
+            self._video.pixels.reduce(index, time, picture)
             for index, time, picture in decoded
             if wanted(index, time)
         )
@@ -85,9 +85,16 @@ class Source:
             yield 0, self._image("RGB", 1080)
             return
         for _, time, picture in self._video.decode(*self._span):
-            yield time, self._video.colour(picture)
+            yield time, self._video.pixels.colour(picture)
 
     def _image(self, mode: str, rows: int) -> Array:
         from actionrec.media.image import read_image  # Pillow's import would slow every video
 
         return read_image(self._file, mode, rows=rows)
+
+
+def _standard_input() -> BinaryIO:
+    """Unbuffered, so that a live stream's bytes arrive as they are sent."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise MediaError("nothing is piped to standard input")
+    return open(sys.stdin.fileno(), "rb", 0, closefd=False)

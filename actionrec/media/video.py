@@ -6,46 +6,34 @@ from collections.abc import Iterator
 from typing import IO
 
 import av
-import numpy as np
-from av.video.reformatter import ColorRange, VideoReformatter
 
-from actionrec.arrays import Array
 from actionrec.errors import MediaError
-from actionrec.media.frame import HEIGHT, Frame, Reducer
+from actionrec.media.frame import HEIGHT
 from actionrec.media.kinds import why_unreadable
+from actionrec.media.pixels import Pixels
+from actionrec.text import counted
 
 MAX_PIXELS = 8192 * 8192
 _TOO_LARGE = "its frames are larger than the limit of 8192×8192 pixels"
+_UNDECODABLE = "the video is damaged, or past the limit of 8192×8192 pixels"
 # Playlists and image sequences name other files and hosts, so only true containers are allowed.
 _CONTAINERS = (
     "avi,mov,matroska,mpeg,mpegts,mpegvideo,gif,flv,asf,ogg,nut,yuv4mpegpipe,"
-    "h264,hevc,m4v,mjpeg,jpeg_pipe,mpjpeg,ivf,mxf,dv"
+    "h264,hevc,m4v,mjpeg,jpeg_pipe,mpjpeg,ivf,mxf,dv,apng"
 )
 _INDEXED = ("mov", "matroska", "avi")
-_LUMA_FIRST = frozenset(
-    [
-        "yuv420p",
-        "yuv422p",
-        "yuv444p",
-        "yuv411p",
-        "yuv410p",
-        "yuvj420p",
-        "yuvj422p",
-        "yuvj444p",
-        "yuva420p",
-        "nv12",
-        "nv21",
-    ]
-)
 
 
 class Video:
     """One pass over the main video stream of an open file."""
 
+    pixels: Pixels  # converts the decoded pictures; there from the first one on
+
     def __init__(self, file: IO[bytes], head: bytes, *, threads: bool) -> None:
         limits = {"max_pixels": str(MAX_PIXELS)}
         guards = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
-        if not file.seekable():
+        self._piped = not file.seekable()
+        if self._piped:
             guards["analyzeduration"] = "500000"  # microseconds; a live stream mustn't wait for five seconds
         try:
             self._container = av.open(
@@ -63,12 +51,12 @@ class Video:
         codec.thread_type = "AUTO"
         codec.thread_count = 0 if threads and codec.height >= 3 * HEIGHT else 1
         self.rate = float(self._stream.guessed_rate or self._stream.average_rate or 25)
-        self.aspect = float(self._stream.sample_aspect_ratio or 1)
+        self._aspect = float(self._stream.sample_aspect_ratio or 1)
         self.end = 0.0  # when the latest frame stops showing
         self.damage: str | None = None
         self._faults = 0
-        self._reduce = Reducer()
-        self._reformatter = VideoReformatter()
+        self._is_avi = self._container.format.name == "avi"
+        self._tick = float(self._stream.time_base or 0)
 
     def close(self) -> None:
         self._container.close()
@@ -82,7 +70,8 @@ class Video:
         streams = [s for s in streams if s.codec_context is not None]
         if not streams:
             raise MediaError("its video codec is not supported")
-        stream = max(streams, key=lambda s: (s.frames != 1, s.width * s.height))
+        # A cover picture isn't always marked as one, but it lasts no time.
+        stream = max(streams, key=lambda s: (not 0 < _own_seconds(s) < 0.25, s.width * s.height))
         if stream.width * stream.height > MAX_PIXELS:
             raise MediaError(_TOO_LARGE)
         return stream
@@ -98,15 +87,15 @@ class Video:
         pictures = self._pictures()
         first = next(pictures, None)
         if first is None:
-            raise MediaError(
-                "no frame can be decoded: the video is damaged, or past the limit of 8192×8192 pixels"
-            )
+            cause = "MP4 can't be piped; use NUT, MPEG-TS or Matroska" if self._piped else _UNDECODABLE
+            raise MediaError(f"no frame can be decoded: {cause}")
+        self.pixels = Pixels(first, self._aspect)
         interval = 1 / self.rate
         stamp = self._stamp(first)
         origin, index, time = stamp or 0.0, -1, -interval
         sought = start > 5 and stamp is not None and self._seek(origin + start - 1)
         pictures = self._pictures() if sought else itertools.chain([first], pictures)
-        decoded = 0
+        decoded = chosen = 0
         for picture in pictures:
             stamp = self._stamp(picture)
             if stamp is None:
@@ -123,31 +112,33 @@ class Video:
             decoded += 1
             self.end = time + interval
             if time >= start - 1e-6:
+                chosen += 1
                 yield index, time, picture
         else:
             self._assess_length(decoded, origin)
         if self._faults and not self.damage:
-            self.damage = f"damaged: {decoded} frames decoded, with errors in {self._faults} places"
+            places = counted(self._faults, "place")
+            self.damage = f"damaged: {counted(decoded, 'frame')} decoded, with errors in {places}"
         if self.end <= start:
             raise MediaError(f"the video ends at {self.end:.2f} s, before the start at {start:g} s")
+        if not chosen:
+            raise MediaError(f"there is no frame between {start:g} and {end:g} s")
 
     def _seek(self, seconds: float) -> bool:
-        if not self._container.format.name.startswith(_INDEXED):
+        if self._piped or not self._container.format.name.startswith(_INDEXED):
             return False
         try:
             self._container.seek(int(seconds / (self._stream.time_base or 1)), stream=self._stream)
-        except av.FFmpegError:  # a pipe
+        except (av.FFmpegError, OverflowError):
             return False
         return True
 
     def _stamp(self, picture: av.VideoFrame) -> float | None:
-        ticks = picture.dts if self._stamps_in_decode_order else picture.pts
+        # AVI stores no presentation times, and those guessed for B-frames come out of order.
+        ticks = picture.dts if self._is_avi else picture.pts
         return None if ticks is None else ticks * self._tick
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
-        # AVI stores no presentation times, and those guessed for B-frames come out of order.
-        self._stamps_in_decode_order = self._container.format.name == "avi"
-        self._tick = float(self._stream.time_base or 0)
         decode = self._stream.codec_context.decode
         for packet in self._packets():
             try:
@@ -160,58 +151,45 @@ class Video:
                 yield picture
 
     def _packets(self) -> Iterator[av.Packet | None]:  # type: ignore[type-arg,unused-ignore]
+        own, position, latest, carried = self._stream.index, 0, 0, 0
         try:
-            for packet in self._container.demux(self._stream):
-                if packet.size:  # an empty packet would end the decoder
+            for packet in self._container.demux():
+                if packet.size and packet.stream_index == own:  # an empty packet would end the decoder
+                    # Demuxers skip rubbish without a word. It shows as both time and bytes gone missing.
+                    here, now = packet.pos or position, packet.pts or latest
+                    gap = carried and (now - latest) * self._tick > max(0.25, 6 / self.rate)
+                    self._faults += bool(gap and here - position > 2 * carried + 4096 and not self._is_avi)
+                    position, latest, carried = here, max(now, latest), 0
                     yield packet
+                carried += packet.size
         except (av.FFmpegError, OSError, IndexError):
-            self._faults += 1
+            self._faults += self._container.format.name != "mpjpeg"  # which always ends this way
         yield None
 
     def _assess_length(self, decoded: int, origin: float) -> None:
         """Compare by time: a variable frame rate makes frame counts disagree in sound files."""
-        stream = self._stream
-        if self._stamps_in_decode_order:
-            declared = stream.frames * self._tick
+        stream, alone = self._stream, len(self._container.streams) == 1
+        if self._is_avi:
+            declared = stream.frames * self._tick if stream.frames < 2**30 else 0  # a pipe's placeholder
+        elif self._container.format.name == "asf" and not alone:  # it gives the longest stream's length
+            declared = 0
         elif stream.duration:
-            declared = stream.duration * self._tick
-        elif len(self._container.streams) == 1:
-            declared = (self._container.duration or 0) / av.time_base - origin
-        else:  # Matroska keeps each stream's own length in a tag
-            declared = _clock_seconds(stream.metadata.get("DURATION", "")) - origin
-        if self.end < declared - max(0.25, 3 / self.rate):
-            extent = f"{self.end:.1f} s of the {declared:.1f} s that it declares"
-            self.damage = f"truncated or damaged: {decoded} frames decoded, {extent}"
-
-    def reduce(self, index: int, time: float, picture: av.VideoFrame) -> Frame:
-        name = picture.format.name
-        if name in _LUMA_FIRST:
-            limited = not name.startswith("yuvj") and picture.color_range != ColorRange.JPEG
+            declared = _own_seconds(stream)
         else:
-            picture, limited = self._convert(picture, "gray"), False
-        plane = picture.planes[0]
-        luma = np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))  # type: ignore[arg-type]
-        turns = round(picture.rotation / 90)
-        return self._reduce(luma, index=index, time=time, limited=limited, turns=turns, aspect=self.aspect)
-
-    def colour(self, picture: av.VideoFrame) -> Array:
-        """The upright RGB picture with square pixels."""
-        width = max(2, round(picture.width * min(self.aspect, 4)))
-        rgb = self._convert(picture, "rgb24", width).to_ndarray()
-        return np.ascontiguousarray(np.rot90(rgb, round(picture.rotation / 90)))
-
-    def _convert(self, picture: av.VideoFrame, pixel_format: str, width: int | None = None) -> av.VideoFrame:
-        try:
-            return self._reformatter.reformat(
-                picture, width, format=pixel_format, dst_color_range=ColorRange.JPEG
-            )
-        except av.FFmpegError as error:
-            raise MediaError(f"its pixel format {picture.format.name} is not supported") from error
+            declared = (
+                _own_seconds(stream) or alone * (self._container.duration or 0) / av.time_base
+            ) - origin
+        if not self._piped and self.end < declared - max(0.25, 3 / self.rate):
+            extent = f"{self.end:.1f} s of the {declared:.1f} s that it declares"
+            self.damage = f"truncated or damaged: {counted(decoded, 'frame')} decoded, {extent}"
 
 
-def _clock_seconds(clock: str) -> float:
+def _own_seconds(stream: av.VideoStream) -> float:
+    """The stream's declared length, or 0. Matroska keeps it in a tag."""
+    if stream.duration:
+        return float(stream.duration * (stream.time_base or 0))
     try:
-        hours, minutes, seconds = map(float, clock.split(":"))
+        hours, minutes, seconds = map(float, stream.metadata.get("DURATION", "").split(":"))
     except ValueError:
         return 0
     return 3600 * hours + 60 * minutes + seconds

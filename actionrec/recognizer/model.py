@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from actionrec.arrays import Array
-from actionrec.features.table import Footage
+from actionrec.features.footage import Footage
 from actionrec.recognizer.head import Head
 from actionrec.settings import FeatureSettings, Recipe
 

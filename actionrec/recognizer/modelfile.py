@@ -14,7 +14,7 @@ import numpy as np
 from actionrec import bayes
 from actionrec.arrays import Array
 from actionrec.errors import FormatError, OutputError
-from actionrec.features.table import Footage
+from actionrec.features.footage import Footage
 from actionrec.files import PathLike, atomic_write, open_regular
 from actionrec.recognizer.descriptors import SIZES
 from actionrec.recognizer.head import CLASSIFIER_TYPES, Head

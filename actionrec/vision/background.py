@@ -22,7 +22,8 @@ from actionrec.vision.masks import (
     within,
 )
 
-SAMPLES = 7
+# Where in the span frames are taken. Even steps could meet a rhythmic action at the same pose every time.
+SAMPLES = (0, 0.12, 0.32, 0.53, 0.62, 0.88, 1)
 
 
 class Background:
@@ -59,9 +60,7 @@ def row_background(image: Array, width: float) -> Array:
 
 def estimate_background(frames: Sequence[Array]) -> Background:
     """The background of blurred frames that span about three seconds."""
-    picks = [
-        frames[i] for i in sorted({int(0.5 + k * (len(frames) - 1) / (SAMPLES - 1)) for k in range(SAMPLES)})
-    ]
+    picks = [frames[i] for i in sorted({round(share * (len(frames) - 1)) for share in SAMPLES})]
     layers = ranked(picks)
     median = layers[len(layers) // 2]
     floor = noise_floor(median)
@@ -75,7 +74,7 @@ def estimate_background(frames: Sequence[Array]) -> Background:
     if not _travels(moving):
         spread = cv2.subtract(layers[-1], layers[0])
         alive = binary(spread, 2.5 * quantile(spread[::3, ::3], 0.5) + floor / 2)
-        plate = _paint_out(median, np.bitwise_or.reduce(moving), alive, scene.floor)
+        plate = _paint_out(median, moving, alive, scene.floor)
         if plate is not None:
             return Background(plate, scene.floor)
     # A traveller may have stood for most of the time. Of the values seen twice, take the least conspicuous.
@@ -98,11 +97,12 @@ def _travels(moving: Sequence[Array]) -> bool:
     return glimpsed or max(centres) - min(centres) > 0.9 * height
 
 
-def _paint_out(scene: Array, moved: Array, alive: Array, floor: float) -> Array | None:
-    """The scene without the body to which the `moved` pixels belong; None if no body stands in it.
+def _paint_out(scene: Array, moving: Sequence[Array], alive: Array, floor: float) -> Array | None:
+    """The scene without the body to which the `moving` masks belong; None if no body stands in it.
 
     `alive` pixels are those that varied at all.
     """
+    moved = np.bitwise_or.reduce(moving)
     limbs = heaviest_blob(cv2.dilate(moved, kernel(31, 15)), moved)
     if limbs is None:
         return None
@@ -124,7 +124,9 @@ def _paint_out(scene: Array, moved: Array, alive: Array, floor: float) -> Array 
     body = heaviest_blob(close(standing & cv2.dilate(zone, kernel(7, 1)) | moved, 3, 9), moved)
     if body is None:
         return None
-    # What moved is a whole body already, and it isn't in the scene: someone passed, as through a door.
-    if height > 0.8 * bounds(body)[3] and cv2.countNonZero(moved & standing) < 0.15 * cv2.countNonZero(moved):
+    # A trunk that is there at one moment and not in the scene: someone passed, as through a door.
+    tall = bounds(body)[3]
+    trunk = kernel(2 + tall // 12, 1 + tall // 3)
+    if (moved & standing).sum() < 0.15 * moved.sum() and any(cv2.erode(mask, trunk).any() for mask in moving):
         return None
     return cv2.copyTo(rows, cv2.dilate(body, kernel(5, 3)), scene.copy())

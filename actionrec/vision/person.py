@@ -66,5 +66,5 @@ def _sight(changed: Array, weight: Array) -> Sighting | None:
     centre = float(columns @ np.arange(width) / columns.sum())
     half = max(2, round(0.06 * height))
     head = bounds(body[:, max(0, round(centre) - half) : round(centre) + half + 1])[1]
-    clipped = x == 0 or x + width == mask.shape[1]
+    clipped = x == 0 or x + width == changed.shape[1]
     return Sighting(changed, mask, box, x + centre, y + min(head, height // 4), y + height, clipped)
