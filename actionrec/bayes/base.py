@@ -57,7 +57,8 @@ class Estimator:
 
 class Classifier(Estimator, ABC):
     classes_: Array
-    _estimator_type = "classifier"
+    log_prior_: Array
+    _chunk_cells = 2**17  # so that scoring stays in the processor's cache
 
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = alpha
@@ -90,7 +91,7 @@ class Classifier(Estimator, ABC):
         """ln P(class, x), as rows × classes."""
         table = self._checked(X)
         joint = np.empty((len(table), len(self.classes_)))
-        for part in chunks(len(table), self._cells_per_row()):
+        for part in chunks(len(table), table.shape[1] * len(self.classes_), self._chunk_cells):
             joint[part] = self._joint(table[part])
         return joint
 
@@ -113,8 +114,6 @@ class Classifier(Estimator, ABC):
         """ln P(class, x) as a prior (classes) and each feature's term (rows × features × classes)."""
         return self.log_prior_, self._terms(self._checked(X))
 
-    log_prior_: Array
-
     @abstractmethod
     def _fit(self, X: Array, y: Array, weights: Array | None, groups: Array | None) -> None: ...
 
@@ -123,9 +122,6 @@ class Classifier(Estimator, ABC):
 
     def _joint(self, X: Array) -> Array:
         return self.log_prior_ + np.einsum("rfc->rc", self._terms(X))
-
-    def _cells_per_row(self) -> int:
-        return self.n_features_in_ * len(self.classes_)
 
 
 def as_table(X: ArrayLike) -> Array:
@@ -143,12 +139,17 @@ def chunks(rows: int, cells_per_row: int, cells: int = 2**21) -> Iterator[slice]
 
 def log_sum_exp(values: Array, axis: int = -1) -> Array:
     top = values.max(axis=axis, keepdims=True)
-    return np.log(np.exp(values - top).sum(axis=axis)) + top.squeeze(axis)
+    return np.log(_exp(values - top).sum(axis=axis)) + top.squeeze(axis)
 
 
 def log_softmax(values: Array, axis: int = -1) -> Array:
     shifted = values - values.max(axis=axis, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True))
+    return shifted - np.log(_exp(shifted).sum(axis=axis, keepdims=True))
+
+
+def _exp(shifted: Array) -> Array:
+    """For sums in which one term is 1. Underflow is slow, and what would underflow adds nothing."""
+    return np.exp(np.maximum(shifted, -60))
 
 
 def smoothed_log_prior(class_counts: Array, alpha: float) -> Array:

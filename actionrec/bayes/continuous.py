@@ -50,6 +50,8 @@ class KernelNB(ContinuousClassifier):
     Equal values share one kernel, so rounding a large table first makes scoring much faster.
     """
 
+    _chunk_cells = 2**22  # equal values are shared only within a chunk
+
     def _learn(self, classes: list[tuple[Array, Array]], overall_variance: Array) -> None:
         points, masses, widths = [], [], []
         for rows, shares in classes:

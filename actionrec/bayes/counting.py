@@ -25,9 +25,11 @@ class Slots:
     def of(self, X: Array) -> Array:
         return np.where((X >= 0) & (self.sizes > X), X + self.starts, self.unseen)
 
-    def one_hot(self, slots: Array, dtype: type) -> Array:
-        hot: Array = np.zeros((len(slots), self.total + 1), dtype)
-        hot.ravel()[slots + np.arange(0, hot.size, self.total + 1)[:, None]] = 1
+    def one_hot(self, X: Array, dtype: type) -> Array:
+        hot: Array = np.zeros((len(X), self.total), dtype)
+        cells = X + self.starts
+        cells += np.arange(0, hot.size, self.total)[:, None]
+        hot.ravel()[cells.ravel()] = 1
         return hot
 
 
@@ -51,13 +53,13 @@ def count_pairs(slots: Slots, X: Array, y: Array, weights: Array | None, classes
     counts = np.zeros((classes, slots.total, slots.total))
     for label in range(classes):
         members = np.flatnonzero(y == label)
-        for part in chunks(len(members), slots.total):
+        for part in chunks(len(members), slots.total, 2**20):
             rows = members[part]
             # Single precision counts a chunk's ones exactly.
-            hot = slots.one_hot(X[rows] + slots.starts, np.float32 if weights is None else np.float64)
+            hot = slots.one_hot(X.take(rows, axis=0), np.float32 if weights is None else np.float64)
             if weights is not None:
                 hot *= np.sqrt(weights[rows, None])
-            counts[label] += (hot.T @ hot)[:-1, :-1]
+            counts[label] += hot.T @ hot
     return counts
 
 
@@ -80,25 +82,34 @@ def log_marginals(slots: Slots, singles: Array, alpha: float) -> Array:
 
 
 def super_parent_table(slots: Slots, pairs: Array, alpha: float, dtype: type = np.float64) -> Array:
-    """classes × parent slots × child slots, with the unseen slot on both sides.
+    """child slots × parent slots × classes, with the unseen slot on both sides.
 
-    Summing a parent's row over a row's slots gives that SPODE's ln P(class, x): the diagonal holds
+    Summing a parent's column over a row's slots gives that SPODE's ln P(class, x): the diagonal holds
     ln P(class, parent), and the rest ln P(child | class, parent). An unseen child adds nothing.
     """
-    singles, values = singles_of(pairs), slots.sizes[slots.feature]
-    table: Array = np.zeros((len(pairs), slots.total + 1, slots.total + 1), dtype)
-    rows, diagonal = class_counts(slots, singles).sum(), np.arange(slots.total)
-    for label, (pair, single) in enumerate(zip(pairs, singles, strict=True)):
-        table[label, :-1, :-1] = log_conditional(pair, single[:, None], values, alpha)
-        table[label, diagonal, diagonal] = log_conditional(single, rows, len(pairs) * values, alpha)
+    singles, values = singles_of(pairs).T, slots.sizes[slots.feature, None]
+    table: Array = np.zeros((slots.total + 1, slots.total + 1, len(pairs)), dtype)
+    for start, size in zip(slots.starts, slots.sizes, strict=True):
+        child = slice(start, start + size)
+        table[child, :-1] = log_conditional(pairs[:, child].transpose(1, 2, 0), singles, size, alpha)
+    rows, diagonal = class_counts(slots, singles.T).sum(), np.arange(slots.total)
+    table[diagonal, diagonal] = log_conditional(singles, rows, len(pairs) * values, alpha)
     return table
 
 
-def score_every_parent(slots: Slots, table: Array, row_slots: Array) -> Array:
-    """ln P(class, x) under each feature as super-parent, as classes × rows × features."""
-    hot = slots.one_hot(row_slots, table.dtype.type)
-    own = row_slots + np.arange(0, hot.size, slots.total + 1)[:, None]
-    return np.array([(hot @ of_class.T).take(own) for of_class in table])
+def score_every_parent(table: Array, row_slots: Array) -> Array:
+    """ln P(class, x) under each feature as super-parent, as classes × rows × features.
+
+    Looking the terms up beats a one-hot product, most of which multiplies zeros.
+    """
+    features, classes = row_slots.shape[1], table.shape[2]
+    scores = np.empty((len(row_slots), features, classes), table.dtype)
+    cells, ones = table.reshape(-1, classes), np.ones(features, table.dtype)
+    for part in chunks(len(row_slots), features * features * classes, 2**18):
+        own = row_slots[part]
+        terms = cells.take((own.T * len(table))[:, :, None] + own, axis=0, mode="clip")
+        np.matmul(ones, terms.reshape(features, -1), out=scores[part].reshape(-1))
+    return np.ascontiguousarray(scores.transpose(2, 0, 1))
 
 
 def _check_size(cells: int) -> None:

@@ -79,9 +79,6 @@ class TreeClassifier(DiscreteClassifier):
             cells = cells * columns + np.where(known, given - slots.starts[self.parents_], columns - 1)
         return self.log_table_.reshape(-1, len(self.classes_)).take(cells, axis=0)
 
-    def _cells_per_row(self) -> int:
-        return 16 * super()._cells_per_row()  # chunks that fit the processor's cache
-
 
 class NaiveBayes(TreeClassifier):
     """Features are independent given the class. `alpha` smooths the prior too."""
@@ -135,7 +132,7 @@ class SPODE(TreeClassifier):
             table = counting.super_parent_table(slots, (pairs - counts).clip(0), self.alpha, np.float32)
             for part in chunks(len(held), slots.total, 2**19):
                 rows = held[part]
-                joint = log_softmax(counting.score_every_parent(slots, table, X[rows] + slots.starts), axis=0)
+                joint = log_softmax(counting.score_every_parent(table, X[rows] + slots.starts), axis=0)
                 true = joint[y[rows], np.arange(len(rows))]
                 weight = np.ones(len(rows)) if weights is None else weights[rows]
                 right += weight @ (true == joint.max(axis=0))
@@ -185,7 +182,7 @@ class AODE(DiscreteClassifier):
         usable = self.seen_[cells] | orphans[:, None]
         return (
             cells,
-            np.where(usable, counting.score_every_parent(slots, self.log_table_, cells), -1e300),
+            np.where(usable, counting.score_every_parent(self.log_table_, cells), -1e300),
             orphans,
         )
 
@@ -201,14 +198,11 @@ class AODE(DiscreteClassifier):
         shares = np.exp(log_shares)
         terms = np.empty((*cells.shape, len(self.classes_)))
         for row, own in enumerate(cells):
-            terms[row] = np.einsum("cp,cpf->fc", shares[:, row], self.log_table_[:, own[:, None], own])
+            terms[row] = np.einsum("cp,fpc->fc", shares[:, row], self.log_table_[own[:, None], own])
         rest = -(shares * log_shares).sum(axis=2).T - self.log_prior_
         terms += rest[:, None] / X.shape[1]
         terms[orphans] = self.log_marginals_[cells[orphans]]
         return terms
-
-    def _cells_per_row(self) -> int:
-        return 4 * len(self.seen_) + super()._cells_per_row()
 
 
 def deal_folds(y: Array, groups: Array, folds: int) -> Array:
