@@ -18,8 +18,13 @@ def parse(kind: type[T], value: Any) -> T:
         return typing.cast(T, None) if value is None else parse(arguments[0], value)
     if dataclasses.is_dataclass(kind):
         hints = _hints(kind)
-        if isinstance(value, dict) and value.keys() == hints.keys():
-            return kind(**{name: parse(hint, value[name]) for name, hint in hints.items()})
+        required = {
+            field.name
+            for field in dataclasses.fields(kind)
+            if field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
+        }
+        if isinstance(value, dict) and required <= value.keys() <= hints.keys():
+            return kind(**{name: parse(hints[name], item) for name, item in value.items()})
     elif origin is dict:
         if isinstance(value, dict):
             items = {parse(arguments[0], k): parse(arguments[1], v) for k, v in value.items()}

@@ -2,6 +2,17 @@
 
 from dataclasses import dataclass
 
+Box = tuple[float, float, float, float]  # x, y, width and height, as shares of the picture
+SPLIT_NAMES = {
+    "train": "train",
+    "training": "train",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "test": "test",
+    "testing": "test",
+}
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -11,6 +22,9 @@ class Clip:
     start: float = 0  # seconds
     end: float | None = None
     ranges: tuple[tuple[int, int], ...] = ()  # KTH's sequences: first and last frame, counted from 1
+    split: str = ""  # train, val or test, where the user has chosen
+    track: int | None = None  # which of several people, counted from 1
+    box: Box | None = None  # or where that person is
 
     @property
     def name(self) -> str:

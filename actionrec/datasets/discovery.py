@@ -19,7 +19,13 @@ from actionrec.text import counted
 log = logging.getLogger(__name__)
 
 
-def find_clips(paths: Iterable[PathLike], person: str | None = None) -> list[Clip]:
+def find_clips(
+    paths: Iterable[PathLike],
+    person: str | None = None,
+    *,
+    class_level: int | None = None,
+    fps: float | None = None,
+) -> list[Clip]:
     """The clips in folders, files and manifests. `person` is a regular expression for who is in each."""
     given = [os.fspath(path) for path in paths]
     sequences = _SequenceLists()
