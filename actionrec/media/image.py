@@ -1,30 +1,67 @@
 """Still images."""
 
 import warnings
-from typing import BinaryIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from actionrec.arrays import Array
 from actionrec.errors import MediaError
+from actionrec.media.frame import HEIGHT, Reduced
+from actionrec.media.geometry import Size, cut_out
+from actionrec.media.gray import Reducer
 
 MAX_PIXELS = 160_000_000
 FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM")
 _TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+_CROP_ROWS = 720  # a person a third as tall as the photo still fills a network's input
+_TURNED = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
 
 
-def read_image(file: BinaryIO, mode: str, *, rows: int) -> Array:
-    """The upright image as uint8 in mode L or RGB. A JPEG may come reduced, to no less than `rows`."""
+class Still:
+    """An image file's bytes, decoded only when asked, and only as finely as needed."""
+
+    def __init__(self, data: bytes, reducer: Reducer) -> None:
+        self._data, self._reducer = data, reducer
+
+    @cached_property
+    def size(self) -> Size:
+        with _opened(self._data) as image:
+            # Pillow's TIFF reader reports the upright size already.
+            turned = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _TURNED
+            return (image.height, image.width) if turned else image.size
+
+    def reduce(self) -> Reduced:
+        return self._reducer.prepare(self.read("L", rows=4 * HEIGHT))()
+
+    def crop(self, to_picture: Array, size: Size) -> Array:
+        return cut_out(self.rgb, self.size, to_picture, size)
+
+    def read(self, mode: str, *, rows: int) -> Array:
+        """The upright image as uint8 in mode L or RGB. A JPEG may come reduced, to no less than `rows`."""
+        with _opened(self._data) as image:
+            image.draft(mode, (rows, rows))
+            ImageOps.exif_transpose(image, in_place=True)
+            return np.asarray(_opaque(_eight_bit(image)).convert(mode))
+
+    @cached_property
+    def rgb(self) -> Array:
+        return self.read("RGB", rows=_CROP_ROWS)
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Image.Image]:
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as opened:
+        with warnings.catch_warnings(action="ignore"), Image.open(BytesIO(data), formats=FORMATS) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise MediaError(_TOO_LARGE)
             if opened.format == "WEBP" and getattr(opened, "is_animated", False):
                 raise MediaError("an animated WebP; save it as MP4 or GIF")
-            opened.draft(mode, (rows, rows))
-            ImageOps.exif_transpose(opened, in_place=True)
-            return np.asarray(_opaque(_eight_bit(opened)).convert(mode))
+            yield opened
     except Image.DecompressionBombError as error:
         raise MediaError(_TOO_LARGE) from error
     except UnidentifiedImageError as error:

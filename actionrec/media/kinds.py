@@ -1,5 +1,7 @@
 """Which files hold pictures, and why one that should doesn't."""
 
+import os
+import re
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -7,48 +9,64 @@ from actionrec.errors import MediaError
 from actionrec.files import PathLike, open_regular
 
 STDIN = "-"
-IMAGE_SUFFIXES = frozenset(
-    [".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
+
+
+def _suffixes(names: str) -> frozenset[str]:
+    return frozenset(f".{name}" for name in names.split())
+
+
+IMAGE_SUFFIXES = _suffixes("avif bmp heic heif hif jfif jpe jpeg jpg pgm png pnm ppm tif tiff webp")
+VIDEO_SUFFIXES = _suffixes(
+    "264 265 3g2 3gp apng asf avi avifs dav divx dv f4v flv gif h264 h265 hevc ivf m1v m2t m2ts m2v m4v "
+    "mjpeg mjpg mkv mod mov mp4 mpe mpeg mpg mts mxf nut ogv qt rm rmvb tod ts vob webm wmv xvid y4m"
 )
-VIDEO_SUFFIXES = frozenset(
-    [
-        ".264",
-        ".3gp",
-        ".asf",
-        ".avi",
-        ".dv",
-        ".flv",
-        ".gif",
-        ".h264",
-        ".h265",
-        ".hevc",
-        ".m2ts",
-        ".m4v",
-        ".mjpeg",
-        ".mjpg",
-        ".mkv",
-        ".mov",
-        ".mp4",
-        ".mpeg",
-        ".mpg",
-        ".mts",
-        ".mxf",
-        ".nut",
-        ".ogv",
-        ".ts",
-        ".vob",
-        ".webm",
-        ".wmv",
-        ".y4m",
-    ]
+# What lies beside footage and is not worth opening. Cameras write .lrv, .lrf and .thm previews of each clip.
+_OTHER_SUFFIXES = _suffixes(
+    "csv doc docx gz htm html ini joblib json log lrf lrv m3u m3u8 md mp3 npy npz ods odt pdf ppt pptx py "
+    "srt thm toml tsv txt wav xls xlsx xml yaml yml zip"
 )
-# Pictures that we can't read. They are listed so that they fail by name and don't just go missing.
-UNREAD_SUFFIXES = frozenset({".heic", ".heif"})
+HEAD_BYTES = 512
 
 
 def is_media(path: PathLike) -> bool:
+    """By the name alone."""
     suffix = PurePath(path).suffix.lower()
-    return suffix in VIDEO_SUFFIXES or suffix in IMAGE_SUFFIXES or suffix in UNREAD_SUFFIXES
+    return suffix in VIDEO_SUFFIXES or suffix in IMAGE_SUFFIXES
+
+
+def holds_media(path: PathLike) -> bool:
+    """Whether a file is named as a video or image, or else opens as one."""
+    if is_media(path):
+        return True
+    if PurePath(path).suffix.lower() in _OTHER_SUFFIXES:
+        return False
+    from actionrec.media.source import opens  # the decoders load only for a file that is in doubt
+
+    return opens(path)
+
+
+def numbered_frames(folder: PathLike) -> list[str]:
+    """The paths of a folder's images in numeric order, if their names differ in one number and no more."""
+    try:
+        with os.scandir(folder) as entries:
+            paths = [
+                entry.path
+                for entry in entries
+                if not entry.name.startswith(".")
+                and PurePath(entry.name).suffix.lower() in IMAGE_SUFFIXES
+                and not entry.is_dir()
+            ]
+    except OSError:
+        return []
+    names = [re.split(r"(\d+)", PurePath(path).name.lower()) for path in paths]  # numbers at odd places
+    if len({tuple(name[::2]) for name in names}) != 1:
+        return []
+    counters = [
+        part for part in zip(*(map(int, name[1::2]) for name in names), strict=True) if len(set(part)) > 1
+    ]
+    if len(counters) != 1 or len(set(counters[0])) != len(paths):
+        return []
+    return [path for _, path in sorted(zip(counters[0], paths, strict=True))]
 
 
 def open_input(path: PathLike) -> BinaryIO:

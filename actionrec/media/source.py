@@ -1,47 +1,59 @@
-"""One way in for videos, images and standard input."""
+"""One way in for videos, images, folders of frames and standard input."""
 
 import math
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import islice
 from types import TracebackType
-from typing import BinaryIO, Self
+from typing import BinaryIO, Protocol, Self
 
 from actionrec.arrays import Array
 from actionrec.errors import MediaError
 from actionrec.files import PathLike
-from actionrec.media.frame import HEIGHT, Frame, Reducer
-from actionrec.media.kinds import STDIN, is_image, open_input
+from actionrec.media.frame import Chooser, Frame
+from actionrec.media.kinds import HEAD_BYTES, STDIN, is_image, open_input
+from actionrec.media.span import Span
 from actionrec.media.video import Video
 
-Chooser = Callable[[int, float], bool]  # given a frame's index and time, whether it is wanted
+
+class _Reader(Protocol):
+    @property
+    def rate(self) -> float: ...
+    @property
+    def end(self) -> float: ...
+    @property
+    def duration(self) -> float | None: ...
+    @property
+    def assumed_fps(self) -> float | None: ...
+    @property
+    def damage(self) -> str | None: ...
+    def frames(self, wanted: Chooser, *, colour: bool) -> Iterator[Frame]: ...
+    def pictures(self) -> Iterator[tuple[float, Array]]: ...
 
 
 class Source:
     """An open input, or the part of it from `start` to `end` seconds. It can be read once.
 
-    `threads` lets a large video be decoded on all cores.
+    `fps` replaces the input's own timing: frame n is at n / fps seconds. `threads` lets a large video be
+    decoded on all cores.
     """
 
     def __init__(
-        self, path: PathLike, *, start: float = 0, end: float = math.inf, threads: bool = True
+        self,
+        path: PathLike,
+        *,
+        start: float = 0,
+        end: float = math.inf,
+        threads: bool = True,
+        fps: float | None = None,
     ) -> None:
-        self._span = start, end
-        self._video: Video | None = None
-        self._file: BinaryIO
-        with ExitStack() as opened:
-            if path == STDIN:
-                self._file = opened.enter_context(_standard_input())
-                head = b""
-            else:
-                self._file = opened.enter_context(open_input(path))
-                head = self._file.read(512)
-                self._file.seek(0)
-            if not is_image(head, path):
-                self._video = Video(self._file, head, threads=threads)
-                opened.callback(self._video.close)
-            self._opened = opened.pop_all()
+        if fps is not None and not 0 < fps < math.inf:
+            raise MediaError(f"the frame rate must be a positive number, not {fps:g}")
+        self.is_still = False
+        with ExitStack() as self._opened:
+            self._reader = self._open(path, Span(start, end), fps, threads)
+            self._opened = self._opened.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -51,46 +63,76 @@ class Source:
 
     @property
     def rate(self) -> float:
-        """Frames a second, as declared."""
-        return self._video.rate if self._video else 1
+        """Frames a second, as given or declared."""
+        return self._reader.rate
+
+    @property
+    def assumed_fps(self) -> float | None:
+        """The rate that is assumed, if the input has no timing and no `fps` was given."""
+        return self._reader.assumed_fps
+
+    @property
+    def duration(self) -> float | None:
+        """The seconds that the whole input declares, if it does."""
+        return self._reader.duration
 
     @property
     def end(self) -> float:
         """How many seconds in the reading has got."""
-        return self._video.end if self._video else 0
+        return self._reader.end
 
     @property
     def damage(self) -> str | None:
         """After reading, how much was lost, if anything was."""
-        return self._video.damage if self._video else None
+        return self._reader.damage
 
-    def frames(self, wanted: Chooser) -> Iterator[Frame]:
-        if self._video is None:
-            yield Reducer()(self._image("L", 4 * HEIGHT))
-            return
-        self._video.skip_deblocking()
-        decoded = self._video.decode(*self._span)
-        frames = (
-            self._video.pixels.reduce(index, time, picture)
-            for index, time, picture in decoded
-            if wanted(index, time)
-        )
-        # Decoding a run of frames and then analysing them keeps each in the processor's caches.
-        while run := list(islice(frames, 32 if self._file.seekable() else 1)):
-            yield from run
+    def frames(self, wanted: Chooser, *, colour: bool = False) -> Iterator[Frame]:
+        """With `colour`, each frame holds its whole picture until it is released. Without, only its gray."""
+        return self._reader.frames(wanted, colour=colour)
 
     def pictures(self) -> Iterator[tuple[float, Array]]:
         """The time and the upright RGB picture of every frame."""
-        if self._video is None:
-            yield 0, self._image("RGB", 1080)
-            return
-        for _, time, picture in self._video.decode(*self._span):
-            yield time, self._video.pixels.colour(picture)
+        return self._reader.pictures()
 
-    def _image(self, mode: str, rows: int) -> Array:
-        from actionrec.media.image import read_image  # Pillow's import would slow every video
+    def _open(self, path: PathLike, span: Span, fps: float | None, threads: bool) -> _Reader:
+        if path == STDIN:
+            file, head = self._opened.enter_context(_standard_input()), b""
+        elif os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+            from actionrec.media.stills import FrameFolder  # Pillow's import would slow every video
 
-        return read_image(self._file, mode, rows=rows)
+            return FrameFolder(path, span, fps)
+        else:
+            file = self._opened.enter_context(open_input(path))
+            head = file.read(HEAD_BYTES)
+            file.seek(0)
+        if is_image(head, path):
+            from actionrec.media.stills import Photo
+
+            self.is_still = True
+            return Photo(file.read())
+        video = Video(file, head, span, fps, threads=threads)
+        self._opened.callback(video.close)
+        return video
+
+
+def duration(path: PathLike, fps: float | None = None) -> float | None:
+    """The seconds that an input lasts, without decoding it. None if that is unknown, or it is unreadable."""
+    if path == STDIN:
+        return None
+    try:
+        with Source(path, fps=fps, threads=False) as source:
+            return source.duration
+    except MediaError:
+        return None
+
+
+def opens(path: PathLike) -> bool:
+    """Whether a file opens as a video or image."""
+    try:
+        with Source(os.path.abspath(path), threads=False):  # noqa: PTH100 (so that "-" is a file)
+            return True
+    except MediaError:
+        return False
 
 
 def _standard_input() -> BinaryIO:

@@ -1,16 +1,17 @@
 """Decoding video: true times, damage survived and measured, and nothing opened but the input."""
 
 import itertools
-import math
 from collections.abc import Iterator
 from typing import IO
 
 import av
 
+from actionrec.arrays import Array
 from actionrec.errors import MediaError
-from actionrec.media.frame import HEIGHT
+from actionrec.media.frame import ASSUMED_FPS, HEIGHT, Chooser, Frame
 from actionrec.media.kinds import why_unreadable
 from actionrec.media.pixels import Pixels
+from actionrec.media.span import Span
 from actionrec.text import counted
 
 MAX_PIXELS = 8192 * 8192
@@ -19,7 +20,7 @@ _UNDECODABLE = "the video is damaged, or past the limit of 8192×8192 pixels"
 # Playlists and image sequences name other files and hosts, so only true containers are allowed.
 _CONTAINERS = (
     "avi,mov,matroska,mpeg,mpegts,mpegvideo,gif,flv,asf,ogg,nut,yuv4mpegpipe,"
-    "h264,hevc,m4v,mjpeg,jpeg_pipe,mpjpeg,ivf,mxf,dv,apng"
+    "h264,hevc,m4v,mjpeg,jpeg_pipe,mpjpeg,ivf,mxf,dv,apng,dhav,rm"
 )
 _INDEXED = ("mov", "matroska", "avi")
 
@@ -29,7 +30,8 @@ class Video:
 
     pixels: Pixels  # converts the decoded pictures; there from the first one on
 
-    def __init__(self, file: IO[bytes], head: bytes, *, threads: bool) -> None:
+    def __init__(self, file: IO[bytes], head: bytes, span: Span, fps: float | None, *, threads: bool) -> None:
+        self._span = span
         limits = {"max_pixels": str(MAX_PIXELS)}
         guards = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
         self._piped = not file.seekable()
@@ -37,7 +39,7 @@ class Video:
             guards["analyzeduration"] = "500000"  # microseconds; a live stream mustn't wait for five seconds
         try:
             self._container = av.open(
-                file, "r", options=limits, container_options=guards, metadata_errors="replace"
+                file, "r", options=limits, container_options=guards
             )
         except (av.FFmpegError, OSError, ValueError) as error:
             raise MediaError(why_unreadable(head)) from error
@@ -50,7 +52,10 @@ class Video:
         codec.options = limits
         codec.thread_type = "AUTO"
         codec.thread_count = 0 if threads and codec.height >= 3 * HEIGHT else 1
-        self.rate = float(self._stream.guessed_rate or self._stream.average_rate or 25)
+        self._fps = fps
+        self._own_rate = float(self._stream.guessed_rate or self._stream.average_rate or ASSUMED_FPS)
+        self.rate = fps or self._own_rate
+        self.assumed_fps: float | None = None
         self._aspect = float(self._stream.sample_aspect_ratio or 1)
         self.end = 0.0  # when the latest frame stops showing
         self.damage: str | None = None
@@ -60,6 +65,12 @@ class Video:
 
     def close(self) -> None:
         self._container.close()
+
+    @property
+    def duration(self) -> float | None:
+        """Seconds, as declared."""
+        seconds = _own_seconds(self._stream) or (self._container.duration or 0) / av.time_base
+        return seconds * self._own_rate / self.rate or None
 
     def _main_stream(self, head: bytes) -> av.VideoStream:
         cover = av.stream.Disposition.attached_pic
@@ -71,19 +82,33 @@ class Video:
         if not streams:
             raise MediaError("its video codec is not supported")
         # A cover picture isn't always marked as one, but it lasts no time.
-        stream = max(streams, key=lambda s: (not 0 < _own_seconds(s) < 0.25, s.width * s.height))
-        if stream.width * stream.height > MAX_PIXELS:
+        stream = max(streams, key=lambda s: (not 0 < _own_seconds(s) < 0.25, _area(s)))
+        if _area(stream) > MAX_PIXELS:
             raise MediaError(_TOO_LARGE)
         return stream
 
-    def skip_deblocking(self) -> None:
+    def frames(self, wanted: Chooser, *, colour: bool) -> Iterator[Frame]:
+        self._skip_deblocking()
+        frames = (self.pixels.frame(*timed) for timed in self.decode() if wanted(*timed[:2]))
+        if colour:
+            yield from frames
+            return
+        # Decoding a run of frames and then analysing them keeps each in the processor's caches.
+        while run := list(itertools.islice(map(Frame.in_gray, frames), 1 if self._piped else 32)):
+            yield from run
+
+    def pictures(self) -> Iterator[tuple[float, Array]]:
+        return ((time, self.pixels.colour(picture)) for _, time, picture in self.decode())
+
+    def _skip_deblocking(self) -> None:
         """Worth a fifth of the decoding time, and invisible once large frames are reduced."""
         codec = self._stream.codec_context
         if codec.height >= 6 * HEIGHT and codec.name in ("h264", "hevc"):
             codec.options = {**codec.options, "skip_loop_filter": "all"}
 
-    def decode(self, start: float = 0, end: float = math.inf) -> Iterator[tuple[int, float, av.VideoFrame]]:
+    def decode(self) -> Iterator[tuple[int, float, av.VideoFrame]]:
         """Yield the index, time and picture of each frame from `start` up to `end` seconds."""
+        start, end = self._span.start, self._span.end
         pictures = self._pictures()
         first = next(pictures, None)
         if first is None:
@@ -91,13 +116,13 @@ class Video:
             raise MediaError(f"no frame can be decoded: {cause}")
         self.pixels = Pixels(first, self._aspect)
         interval = 1 / self.rate
-        stamp = self._stamp(first)
+        stamp = None if self._fps else self._stamp(first)
         origin, index, time = stamp or 0.0, -1, -interval
         sought = start > 5 and stamp is not None and self._seek(origin + start - 1)
         pictures = self._pictures() if sought else itertools.chain([first], pictures)
         decoded = chosen = 0
         for picture in pictures:
-            stamp = self._stamp(picture)
+            stamp = None if self._fps else self._stamp(picture)
             if stamp is None:
                 time += interval
             elif stamp - origin < time - 1:  # the clock restarts where recordings were joined
@@ -179,7 +204,7 @@ class Video:
             declared = (
                 _own_seconds(stream) or alone * (self._container.duration or 0) / av.time_base
             ) - origin
-        if not self._piped and self.end < declared - max(0.25, 3 / self.rate):
+        if not self._piped and not self._fps and self.end < declared - max(0.25, 3 / self.rate):
             extent = f"{self.end:.1f} s of the {declared:.1f} s that it declares"
             self.damage = f"truncated or damaged: {counted(decoded, 'frame')} decoded, {extent}"
 
@@ -193,3 +218,7 @@ def _own_seconds(stream: av.VideoStream) -> float:
     except ValueError:
         return 0
     return 3600 * hours + 60 * minutes + seconds
+
+
+def _area(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
