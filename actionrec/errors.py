@@ -19,3 +19,7 @@ class FormatError(ActionrecError):
 
 class OutputError(ActionrecError):
     """An output can't or mustn't be written."""
+
+
+class WeightsError(ActionrecError):
+    """Pretrained weights are missing or damaged."""

@@ -1,0 +1,1 @@
+"""Frames become tracks: who is where, with their joints. No labels, no files."""

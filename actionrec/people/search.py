@@ -1,0 +1,83 @@
+"""Finding people who aren't being followed: proposals from the detector or from motion, then confirmed."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from actionrec.arrays import Array
+from actionrec.media.frame import Frame
+from actionrec.networks import pose
+from actionrec.people.sighting import Box, Circle, Sighting, in_picture, sight, square
+from actionrec.people.skeleton import HIPS, SHOULDERS, VISIBLE
+
+Window = tuple[complex, float]  # a square's centre and side
+PROPOSED = 0.25  # the detector's least score; the pose network has the last word
+CONFIRMED = 0.8  # the pose network's least score for someone new
+MOVED = 12  # gray levels; smaller changes are noise
+LEAST_MOVING_HEIGHT = 0.12  # of the picture
+
+
+def whole(frame: Frame) -> Window:
+    """The picture without its black bars."""
+    x, y, width, height = _lit(frame)
+    return complex(x + width / 2, y + height / 2), max(width, height)
+
+
+def closer(frame: Frame) -> list[Window]:
+    """Overlapping parts of the picture, the middle first, in which the detector sees smaller heads."""
+    x, y, width, height = _lit(frame)
+    side = min(0.55 * max(width, height), width, height)
+    across, down = (
+        np.linspace(side / 2, length - side / 2, min(math.ceil((length - side) / (0.7 * side)) + 1, 5))
+        for length in (width, height)
+    )
+    middle = complex(x + width / 2, y + height / 2)
+    centres = {middle, *(complex(x + a, y + b) for a in across for b in down)}
+    return [(centre, side) for centre in sorted(centres, key=lambda c: (abs(c - middle), c.imag, c.real))]
+
+
+def proposals(frame: Frame, window: Window) -> list[tuple[float, Circle]]:
+    """The detector's scores and circles in a window, the most prominent first."""
+    scores, *ends = pose.detect(square(frame, *window, pose.DETECTOR_SIDE), PROPOSED)
+    hips, crowns = (in_picture(points, *window, pose.DETECTOR_SIDE).tolist() for points in ends)
+    found = zip(scores.tolist(), map(Circle, hips, crowns), strict=True)
+    return sorted(found, key=lambda proposal: -proposal[0] * proposal[1].radius)
+
+
+def confirmed(frame: Frame, circle: Circle, score: float) -> Sighting | None:
+    """The person whom a proposal of that score stands for. A second look, from the first's circle, must agree."""
+    for least in (0.2, CONFIRMED):
+        sighting = sight(frame, circle)
+        if sighting.score < least:
+            return None
+        circle = sighting.circle
+    return replace(sighting, score=score * sighting.score) if shows_trunk(sighting) else None
+
+
+def shows_trunk(sighting: Sighting) -> bool:
+    """The pose network goes on guessing at someone who has left the picture."""
+    return bool((sighting.joints[[*SHOULDERS, *HIPS], 2] > VISIBLE).sum() >= 2 and sighting.circle.radius > 4)
+
+
+def moving(frame: Frame, before: Array) -> Iterator[Box]:
+    """The largest thing that has moved since the gray picture `before`, unless everything has."""
+    if before.shape != frame.gray.shape:
+        return
+    change = cv2.blur(cv2.absdiff(frame.gray, before), (3, 3))
+    level = max(MOVED * frame.gray.mean() / 128, 0.25 * float(change.max()), 3)
+    mask = cv2.morphologyEx((change > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((17, 9), np.uint8))
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if contours and mask.mean() < 0.4:
+        x, y, width, height = cv2.boundingRect(max(contours, key=cv2.contourArea))
+        left, top, _, tall = _lit(frame)
+        scale = tall / len(mask)
+        if height > LEAST_MOVING_HEIGHT * len(mask):
+            yield left + x * scale, top + y * scale, width * scale, height * scale
+
+
+def _lit(frame: Frame) -> Box:
+    (x, y, across, down), (width, height) = frame.view, frame.size
+    return x * width, y * height, across * width, down * height
