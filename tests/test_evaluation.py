@@ -124,3 +124,48 @@ def test_calibration_error_is_the_weighted_gap(table):
     said = [("boxing", 0.95), ("boxing", 0.95), ("boxing", 0.95), ("walking", 0.65)]
     outcomes = [metrics.Outcome(entry, "", label, confidence) for label, confidence in said]
     assert metrics.calibration_error(outcomes) == pytest.approx(0.75 * 0.05 + 0.25 * 0.65)
+
+
+def test_clips_of_unknown_people_are_on_neither_side_of_a_split_by_person(table):
+    some = with_clips(table, lambda clip: replace(clip, person=clip.person.replace("figure1", "")))
+    plan = splits.by_people(some.clips)
+    assert plan.description == "Leaving one person out at a time (3 people, 15 of 20 clips)"
+    assert [(len(split.train), len(split.test)) for split in plan.splits] == [(10, 5)] * 3
+    assert "5 clips, such as figure1.mp4" in plan.notes[0]
+
+
+def placed(table, *names):
+    """The clips, with the four figures in the four splits named."""
+    split_of = dict(zip(table.people, names, strict=True))
+    return with_clips(table, lambda clip: replace(clip, split=split_of[clip.person])).clips
+
+
+@pytest.mark.parametrize(
+    ("names", "trained", "notes"),
+    [
+        (("train", "train", "val", "test"), 15, []),
+        (("train", "train", "train", "val"), 15, ["There are no test clips, so the val clips are tested."]),
+        (("", "train", "train", "test"), 10, ["Left out, as in no split: 5 clips."]),
+    ],
+)
+def test_the_given_split(table, names, trained, notes):
+    plan = splits.given(placed(table, *names))
+    (split,) = plan.splits
+    assert (len(split.train), {e.clip.person for e in split.test}, plan.notes) == (
+        trained,
+        {"figure4"},
+        notes,
+    )
+    assert f"training on {trained} clips" in plan.description
+
+
+def test_the_given_split_names_a_person_on_both_sides(table):
+    clips = placed(table, "train", "train", "train", "test")
+    clips[0] = replace(clips[0], clip=replace(clips[0].clip, split="test"))
+    assert "On both sides: figure1." in splits.given(clips).notes[-1]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("", "no clip has a split"), ("test", "all are in 'test'")])
+def test_a_given_split_needs_two_sides(table, name, cause):
+    with pytest.raises(DataError, match=cause):
+        splits.given(placed(table, *[name] * 4))

@@ -1,1 +1,1 @@
-"""Folders, manifests and KTH's conventions become labelled clips. No pixels."""
+"""Folders, manifests and KTH's conventions become labelled clips."""

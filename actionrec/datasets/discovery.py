@@ -3,14 +3,16 @@
 import logging
 import os
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from actionrec.datasets import kth, manifest
-from actionrec.datasets.clip import Clip
-from actionrec.datasets.folders import is_folder, media_under
+from actionrec.datasets import kth, sheets
+from actionrec.datasets.clip import UNKNOWN, Clip, contradiction, tidy
+from actionrec.datasets.folders import is_folder
+from actionrec.datasets.layout import clips_at
+from actionrec.datasets.manifest import read_manifest
 from actionrec.errors import DataError
 from actionrec.files import PathLike
 from actionrec.media.kinds import is_media
@@ -26,87 +28,86 @@ def find_clips(
     class_level: int | None = None,
     fps: float | None = None,
 ) -> list[Clip]:
-    """The clips in folders, files and manifests. `person` is a regular expression for who is in each."""
+    """The clips in folders, files and manifests.
+
+    `person` is a regular expression for who is in each, where no manifest says. `class_level` is how far
+    below each given folder the class folders lie. `fps` overrides the frame rate of a manifest's videos.
+    """
+    if class_level is not None and class_level < 1:
+        raise DataError(
+            f"the class level counts from 1, the folders directly under a path; got {class_level}"
+        )
     given = [os.fspath(path) for path in paths]
-    sequences = _SequenceLists()
-    clips = list(dict.fromkeys(clip for path in given for clip in _clips_in(path, sequences)))
+    person_in = partial(_person_in, pattern=person)
+    sequences = kth.SequenceLists()
+    clips, classes_in = [], {}
+    for path in given:
+        if not is_folder(path) and not is_media(path) and not os.path.lexists(path):
+            raise DataError(f"there is no file or folder {path}")
+        if not is_folder(path) and path.lower().endswith(sheets.SUFFIXES):
+            clips += [replace(c, person=c.person or person_in(c.path)) for c in read_manifest(path, fps)]
+            continue
+        found = clips_at(path, class_level, partial(_person_folder, pattern=person), sequences)
+        classes_in[path] = {clip.label for clip in found if not clip.person and not clip.split}
+        clips += [replace(clip, person=person_in(clip.path) or clip.person) for clip in found]
+    clips = _labelled(clips)
     if not clips:
         raise DataError(
-            f"no videos or images in {', '.join(given)}; expected <label>/<clip> folders or a manifest"
+            f"no videos or images with a label in {', '.join(given)}; "
+            "expected <label>/<clip> folders or a manifest"
         )
     if person is not None:
-        clips = _name_people(clips, re.compile(person))
+        _check_people(clips, person)
+    if class_level is None:
+        _warn_if_paths_may_be_classes(classes_in)
+    if pair := contradiction(clips):
+        first, second = (clips[index] for index in pair)
+        raise DataError(f"{first.name} is given both as '{first.label}' and as '{second.label}'; keep one")
     labels = _one_spelling([clip.label for clip in clips], "class")
     people = _one_spelling([clip.person for clip in clips], "person")
-    return [replace(clip, label=labels[clip.label], person=people[clip.person]) for clip in clips]
+    return list(dict.fromkeys(replace(c, label=labels[c.label], person=people[c.person]) for c in clips))
 
 
-def _clips_in(path: str, sequences: "_SequenceLists") -> Iterator[Clip]:
-    if not is_folder(path) and not is_media(path) and not os.path.lexists(path):
-        raise DataError(f"there is no file or folder {path}")
-    if not is_folder(path) and path.lower().endswith(manifest.SUFFIXES):
-        yield from manifest.read_manifest(path)
-        return
-    root = Path(os.path.abspath(path))  # noqa: PTH100 - a link's own name is the label, so it isn't resolved
-    files = list(media_under(path)) if is_folder(path) else [path]
-    folders = [Path(os.path.abspath(file)).parent for file in files]  # noqa: PTH100
-    has_classes = any(root in folder.parents for folder in folders)
-    overruled = set()
-    for file, folder in zip(files, folders, strict=True):
-        if named := kth.parse_name(file):
-            name, person, action = named
-            if root in folder.parents and folder.name.lower() not in (action, person):
-                overruled.add(folder.name)
-            yield Clip(file, action, person, ranges=sequences.ranges(name, folder, root))
-        elif folder == root and has_classes:
-            log.warning("%s: passed over, as it is in no <label> folder", file)
-        else:
-            yield Clip(file, folder.name)
-    if len(overruled) > 1:
-        log.warning("KTH's files are labelled by name, not as '%s'; for that, use a manifest", min(overruled))
+def _labelled(clips: list[Clip]) -> list[Clip]:
+    kept = [clip for clip in clips if clip.label.strip().casefold() not in ("", UNKNOWN)]
+    if skipped := len(clips) - len(kept):
+        log.warning("skipped %s, labelled '%s' or not at all", counted(skipped, "unlabelled clip"), UNKNOWN)
+    return kept
 
 
-class _SequenceLists:
-    """Finds the 00sequences.txt beside a video, one folder up, or anywhere up to the given root."""
-
-    def __init__(self) -> None:
-        self._by_folder: dict[Path, dict[str, kth.Ranges] | None] = {}
-
-    def ranges(self, name: str, folder: Path, root: Path) -> kth.Ranges:
-        for place in (
-            folder,
-            folder.parent,
-            *(above for above in folder.parents if above.is_relative_to(root)),
-        ):
-            if place not in self._by_folder:
-                files = place.glob("00*") if is_folder(place) else ()
-                found = next((file for file in files if file.name.lower() == kth.SEQUENCES_FILE), None)
-                self._by_folder[place] = kth.read_sequences(found) if found else None
-            if listed := self._by_folder[place]:
-                if name not in listed:
-                    log.warning(
-                        "%s has no ranges in %s, so all of it is used", name, place / kth.SEQUENCES_FILE
-                    )
-                return listed.get(name, ())
-        return ()
+def _person_in(path: str, pattern: str | None) -> str:
+    if pattern is None:
+        return ""
+    match = re.search(pattern, Path(path).as_posix() if "/" in pattern else Path(path).name)
+    return next(filter(None, match.groups()), match[0]) if match else ""
 
 
-def _name_people(clips: list[Clip], pattern: re.Pattern[str]) -> list[Clip]:
-    named = []
-    for clip in clips:
-        path = Path(clip.path)
-        match = pattern.search(path.as_posix() if "/" in pattern.pattern else path.name)
-        named.append(replace(clip, person=next(filter(None, match.groups()), match[0])) if match else clip)
-    nameless = [clip.path for clip in named if not clip.person]
+def _person_folder(path: str, pattern: str | None) -> str:
+    return _person_in(path, pattern).strip("/") if pattern and "/" in pattern else ""
+
+
+def _check_people(clips: list[Clip], pattern: str) -> None:
+    nameless = [clip.path for clip in clips if not clip.person]
     if len(nameless) == len(clips):
         raise DataError(
-            f"the person pattern '{pattern.pattern}' matches no file name, such as {Path(nameless[0]).name}"
+            f"the person pattern '{pattern}' matches no file name, such as {Path(nameless[0]).name}"
         )
     if nameless:
         log.warning(
             "the person pattern doesn't match %s, such as %s", counted(len(nameless), "file"), nameless[0]
         )
-    return named
+
+
+def _warn_if_paths_may_be_classes(classes_in: dict[str, set[str]]) -> None:
+    """`clips/*` over clips/walk/ann and clips/run/ann looks just like two sets with the same classes."""
+    nested = {path: names for path, names in classes_in.items() if len(names) > 1}
+    if len(nested) > 1 and (shared := set.intersection(*nested.values())):
+        log.warning(
+            "the classes are the folders inside each path, such as '%s'; if the paths themselves are, "
+            "such as %s, give the folder above them with --class-level 1",
+            min(shared),
+            min(nested),
+        )
 
 
 def _one_spelling(names: list[str], kind: str) -> dict[str, str]:
@@ -114,8 +115,7 @@ def _one_spelling(names: list[str], kind: str) -> dict[str, str]:
     chosen: dict[str, str] = {}
     spelling = {}
     for name in sorted(set(names), reverse=True):
-        tidy = " ".join(unicodedata.normalize("NFC", name).split()) or name
-        spelling[name] = chosen.setdefault(tidy.casefold(), tidy)
-        if spelling[name] != tidy:
+        spelling[name] = chosen.setdefault(tidy(name).casefold(), tidy(name))
+        if spelling[name] != tidy(name):
             log.warning("'%s' and '%s' are taken as one %s, '%s'", name, spelling[name], kind, spelling[name])
     return spelling

@@ -7,11 +7,10 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-import pooch
-
 from actionrec.datasets import kth
-from actionrec.errors import DataError, OutputError
-from actionrec.files import PathLike, atomic_write, check_output
+from actionrec.errors import DataError
+from actionrec.fetching import FetchError, fetch, make_folder
+from actionrec.files import PathLike, atomic_write
 from actionrec.media.kinds import is_media
 
 log = logging.getLogger(__name__)
@@ -55,9 +54,7 @@ def download(name: str, into: PathLike = "data", *, url: str | None = None, prog
     data_set, folder = DATA_SETS[name], Path(into) / name
     base = (url or data_set.url).rstrip("/") + "/"
     log.info("%s", data_set.terms)
-    archives = _make_folder(folder / ".archives")
-    check_output(archives / "probe")
-    pooch.get_logger().setLevel(logging.ERROR)
+    archives = folder / ".archives"
     for extra in data_set.extras:
         listing = _fetch(base, extra, None, archives, progress)
         try:
@@ -68,22 +65,15 @@ def download(name: str, into: PathLike = "data", *, url: str | None = None, prog
         with atomic_write(folder / extra) as file:
             file.write(listing.read_bytes())
     for action, checksum in data_set.archives.items():
-        _unpack(_fetch(base, f"{action}.zip", checksum, archives, progress), _make_folder(folder / action))
+        _unpack(_fetch(base, f"{action}.zip", checksum, archives, progress), make_folder(folder / action))
     return folder
 
 
 def _fetch(base: str, name: str, checksum: str | None, folder: Path, progress: bool) -> Path:
-    """Pooch moves a file into place only once it is whole, and doesn't fetch it again."""
-    log.info("fetching %s", base + name)
-    downloader = pooch.HTTPDownloader(progressbar=progress, chunk_size=2**16, timeout=60)
     try:
-        return Path(pooch.retrieve(base + name, checksum, name, folder, downloader=downloader))
-    except OSError as error:
-        raise DataError(
-            f"cannot fetch {base + name}: {error}. Run again to go on; finished archives are kept"
-        ) from error
-    except ValueError as error:
-        raise DataError(f"{base + name} doesn't match its checksum, and was not kept") from error
+        return fetch(base + name, checksum, folder, name, progress)
+    except FetchError as error:
+        raise DataError(f"{error}. Run again to go on; finished archives are kept") from error
 
 
 def _unpack(archive: Path, folder: Path) -> None:
@@ -102,11 +92,3 @@ def _unpack(archive: Path, folder: Path) -> None:
         raise DataError(
             f"{archive.name} is not a sound zip archive ({error}); run again to fetch it anew"
         ) from error
-
-
-def _make_folder(folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot create {folder}: {error.strerror}") from error
-    return folder

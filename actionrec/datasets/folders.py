@@ -1,31 +1,21 @@
-"""Listing the videos and images under a folder."""
+"""Listing the videos, images and folders of frames under a folder."""
 
+import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
+from actionrec.datasets.frames import frame_folders
+from actionrec.datasets.kth import SEQUENCES_FILE
 from actionrec.errors import DataError
 from actionrec.files import PathLike
-from actionrec.media.kinds import STDIN, is_media
+from actionrec.marks import is_our_drawing
+from actionrec.media.kinds import STDIN, holds_media, is_media, numbered_frames
+from actionrec.text import counted
 
-_CLUTTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
-
-
-def media_under(folder: str, _above: frozenset[str] = frozenset()) -> Iterator[str]:
-    """Media files in sorted order, through symbolic links, passing over hidden files and clutter."""
-    real = os.path.realpath(folder)
-    if real in _above:  # a link back to a folder above
-        return
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError as error:
-        raise DataError(f"cannot list {folder}: {error.strerror}") from error
-    for entry in entries:
-        if entry.name.startswith(".") or entry.name in _CLUTTER:
-            continue
-        if is_folder(entry):
-            yield from media_under(entry.path, _above | {real})
-        elif is_media(entry.name):
-            yield entry.path
+log = logging.getLogger(__name__)
+Listing = dict[str, list[str]]  # each folder that holds files, and those files
+_CLUTTER = ("__macosx", "@eadir", "$recycle.bin", "thumbs.db", "desktop.ini", SEQUENCES_FILE)
 
 
 def is_folder(path: PathLike) -> bool:
@@ -35,4 +25,55 @@ def is_folder(path: PathLike) -> bool:
 def expand(inputs: Iterable[PathLike]) -> list[str]:
     """Each folder replaced by the media under it. One with none stays, to be reported in its turn."""
     paths = [os.fspath(path) for path in inputs]
-    return [file for path in paths for file in (is_folder(path) and list(media_under(path))) or [path]]
+    return [found for path in paths for found in (is_folder(path) and media_in(list_files(path))) or [path]]
+
+
+def list_files(folder: str) -> Listing:
+    """In sorted order, through symbolic links, passing over hidden files and clutter."""
+    return dict(_walk(folder, frozenset()))
+
+
+def media_in(listing: Listing, may_be_clip: Callable[[str], bool] = lambda folder: True) -> list[str]:
+    """The videos and images, with a folder of frames in place of its files. Says what it leaves out."""
+    clips = frame_folders(folder for folder in listing if may_be_clip(folder) and _is_series(folder, listing))
+    media, foreign, drawn = list(clips), [], []
+    for file in (file for folder, files in listing.items() if folder not in clips for file in files):
+        if not holds_media(file):
+            foreign.append(file)
+        elif is_our_drawing(file):
+            drawn.append(file)
+        else:
+            media.append(file)
+    if clips:
+        log.info(
+            "reading %s as one clip each, such as %s",
+            counted(len(clips), "folder of frames", "folders of frames"),
+            min(clips),
+        )
+    for files, kind in ((foreign, "with no video or image"), (drawn, "that actionrec drew")):
+        if files:
+            log.info("skipped %s %s, such as %s", counted(len(files), "file"), kind, files[0])
+    return sorted(media, key=lambda path: Path(path).parts)
+
+
+def _is_series(folder: str, listing: Listing) -> bool:
+    """Whether reading the folder as one video would lose none of the media in it."""
+    frames = {Path(file).name for file in numbered_frames(folder)}
+    others = (file for file in listing[folder] if Path(file).name not in frames)
+    return bool(frames) and not any(is_media(file) and not is_our_drawing(file) for file in others)
+
+
+def _walk(folder: str, above: frozenset[str]) -> Iterator[tuple[str, list[str]]]:
+    real = os.path.realpath(folder)
+    if real in above:  # a link back to a folder above
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise DataError(f"cannot list {folder}: {error.strerror}") from error
+    paths = [e.path for e in entries if not e.name.startswith(".") and e.name.lower() not in _CLUTTER]
+    inner = dict.fromkeys(filter(is_folder, paths))
+    if files := [path for path in paths if path not in inner]:
+        yield folder, files
+    for path in inner:
+        yield from _walk(path, above | {real})

@@ -1,10 +1,12 @@
 """KTH's file names, its list of sequences, and its official split."""
 
+import logging
 import re
 from pathlib import Path
 
 from actionrec.errors import DataError
 
+log = logging.getLogger(__name__)
 ACTIONS = ("boxing", "handclapping", "handwaving", "jogging", "running", "walking")
 SEQUENCES_FILE = "00sequences.txt"
 TEST_PEOPLE = frozenset(f"person{number:02}" for number in (2, 3, 5, 6, 7, 8, 9, 10, 22))
@@ -49,3 +51,26 @@ def read_sequences(path: Path) -> dict[str, Ranges]:
     if not listed:
         raise DataError(f"{path} lists no videos; it should be UTF-8 text, with lines like KTH's own")
     return listed
+
+
+class SequenceLists:
+    """Finds the 00sequences.txt beside a video, one folder up, or anywhere up to the given root."""
+
+    def __init__(self) -> None:
+        self._by_folder: dict[Path, dict[str, Ranges] | None] = {}
+
+    def ranges(self, name: str, folder: Path, root: Path) -> Ranges:
+        for place in (
+            folder,
+            folder.parent,
+            *(above for above in folder.parents if above.is_relative_to(root)),
+        ):
+            if place not in self._by_folder:
+                files = place.glob("00*") if place.is_dir() else ()
+                found = next((file for file in files if file.name.lower() == SEQUENCES_FILE), None)
+                self._by_folder[place] = read_sequences(found) if found else None
+            if listed := self._by_folder[place]:
+                if name not in listed:
+                    log.warning("%s has no ranges in %s, so all of it is used", name, place / SEQUENCES_FILE)
+                return listed.get(name, ())
+        return ()

@@ -1,6 +1,7 @@
 """Which clips train and which test. No video is ever on both sides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -30,37 +31,59 @@ class Plan:
 
 def by_people(clips: list[ClipFeatures]) -> Plan:
     """Leave one person out at a time; failing that, keep videos whole."""
-    groups = np.array(whole_groups(clips))
-    named = np.array(
-        [
-            bool(entry.clip.person) and group == entry.clip.person
-            for entry, group in zip(clips, groups, strict=True)
-        ]
-    )
-    folds = np.unique(groups[named], return_inverse=True)[1]
-    people = len(set(folds))
-    fold_of = np.zeros(len(clips), int)
-    fold_of[named] = folds
-    fold_of[~named] = people + deal_folds(
-        np.array([e.clip.label for e in clips])[~named], groups[~named], VIDEO_FOLDS
-    )
-    notes = []
-    if people:
-        description = f"Leaving one person out at a time ({people} people)"
-        if not named.all():
-            notes.append(
-                f"The person is not known in {counted(int((~named).sum()), 'clip')}; those are kept whole."
-            )
-    else:
-        description = f"Keeping videos whole, in {len(set(fold_of))} folds"
-        known = (
-            "Only one person is known" if any(entry.clip.person for entry in clips) else "No person is known"
-        )
+    people = sorted({entry.clip.person for entry in clips} - {""})
+    if len(people) < 2:
+        return _by_videos(clips, "Only one person is known" if people else "No person is known")
+    named = [entry for entry in clips if entry.clip.person]
+    scope, notes = f"{len(people)} people", []
+    if nameless := [entry for entry in clips if not entry.clip.person]:
+        scope += f", {len(named):,} of {len(clips):,} clips"
         notes.append(
-            f"{known}, so the same people may be on both sides and accuracy on new people will be lower. "
+            f"Left out, as the person is not known and may be the one tested: "
+            f"{counted(len(nameless), 'clip')}, such as {Path(nameless[0].clip.path).name}. "
             "Name them with 'extract --person'."
         )
-    return _plan(description, clips, [fold_of == fold for fold in np.unique(fold_of)], notes)
+    who = np.array([entry.clip.person for entry in named])
+    return _plan(f"Leaving one person out at a time ({scope})", named, [who == p for p in people], notes)
+
+
+def _by_videos(clips: list[ClipFeatures], why: str) -> Plan:
+    labels = np.array([entry.clip.label for entry in clips])
+    fold_of = deal_folds(labels, np.array(whole_groups(clips)), VIDEO_FOLDS)
+    note = (
+        f"{why}, so the same people may be on both sides and accuracy on new people will be lower. "
+        "Name them with 'extract --person'."
+    )
+    tests = [fold_of == fold for fold in np.unique(fold_of)]
+    return _plan(f"Keeping videos whole, in {len(tests)} folds", clips, tests, [note])
+
+
+def given(clips: list[ClipFeatures]) -> Plan:
+    """The user's own split: train and val train, and test tests. Without test clips, val tests."""
+    placed = [entry for entry in clips if entry.clip.split]
+    present = [name for name in ("train", "val", "test") if any(e.clip.split == name for e in placed)]
+    if len(present) < 2:
+        raise DataError(
+            "the given split needs clips to train on and clips to test, but "
+            + (f"all are in '{present[0]}'" if present else "no clip has a split")
+            + "; extract from train/ and test/ folders, or from a manifest with a split column"
+        )
+    *training, testing = present
+    tested = np.array([entry.clip.split == testing for entry in placed])
+    notes = [] if testing == "test" else ["There are no test clips, so the val clips are tested."]
+    if len(placed) < len(clips):
+        notes.append(f"Left out, as in no split: {counted(len(clips) - len(placed), 'clip')}.")
+    plan = _plan("", placed, [tested], notes)
+    train, test = plan.splits[0].train, plan.splits[0].test
+    if not train:
+        raise DataError(f"every training clip is from a video that is also in '{testing}'; split by video")
+    if both := sorted({e.clip.person for e in train} & {e.clip.person for e in test} - {""}):
+        plan.notes.append(f"On both sides: {', '.join(both)}. Accuracy on new people will be lower.")
+    description = (
+        f"The given split (training on {counted(len(train), 'clip')} of {' and '.join(training)}, "
+        f"testing on {len(test):,} of {testing})"
+    )
+    return replace(plan, description=description)
 
 
 def official(clips: list[ClipFeatures]) -> Plan:

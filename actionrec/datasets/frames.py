@@ -1,0 +1,74 @@
+"""Telling a video's frames from numbered photos. Names alone can't: cameras number their photos too."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import Path
+from statistics import mean, median
+from typing import TYPE_CHECKING
+
+from actionrec.media.kinds import numbered_frames
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+FEWEST_FRAMES = 5  # fewer show no action, and too little to judge by
+PLACES = 7  # pairs of neighbours compared, spread over the folder
+THUMBNAIL = (32, 32)  # small enough to average sensor noise away
+NEAR = 0.7  # neighbouring frames differ by less than this share of what distant ones do; photos by about 1
+STILL = 0.25  # gray levels; neighbours this close are a video in which little moves
+_EXIF_MAKE = 0x010F
+
+
+def frame_folders(folders: Iterable[str]) -> set[str]:
+    """Those that each hold one video. Where most series do, so do the rest, however their frames jump."""
+    series = {folder: alike for folder in folders if (alike := _neighbours_alike(folder)) is not None}
+    most = 2 * sum(series.values()) > len(series)
+    return {folder for folder, alike in series.items() if alike or most}
+
+
+def _neighbours_alike(folder: str) -> bool | None:
+    """None unless the pictures are evenly numbered, of one size, and not stamped by a camera."""
+    files = numbered_frames(folder)
+    if len(files) < FEWEST_FRAMES or not _evenly_numbered(files):
+        return None
+    places = sorted({place * (len(files) - 2) // (PLACES - 1) for place in range(PLACES)})
+    pictures = {index: _glimpse(files[index]) for place in places for index in (place, place + 1)}
+    readable = {index: picture for index, picture in pictures.items() if picture}
+    if len({size for size, _ in readable.values()}) != 1:
+        return None
+    small = {index: thumbnail for index, (_, thumbnail) in readable.items()}
+    near = [_difference(small[i], small[i + 1]) for i in places if i in small and i + 1 in small]
+    far = [_difference(small[i], small[j]) for i in small for j in small if j > i + 1]
+    if not near or not far:
+        return None
+    return median(near) < max(STILL, NEAR * mean(far))
+
+
+def _evenly_numbered(files: list[str]) -> bool:
+    """Mostly in one step, as a dump may keep every fifth frame or lose a few."""
+    numbers = [[int(digits) for digits in re.findall(r"\d+", Path(file).name)] for file in files]
+    steps = [sum(later) - sum(earlier) for earlier, later in pairwise(numbers)]
+    usual = median(steps)
+    return 2 * sum(abs(step - usual) <= usual / 4 for step in steps) > len(steps)  # times in names waver
+
+
+def _glimpse(file: str) -> "tuple[tuple[int, int], Image] | None":
+    """The picture's size and thumbnail; None for a camera's photo, or one that can't be read."""
+    from PIL import Image  # its import would slow every run on videos
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(file) as picture:
+            if _EXIF_MAKE in picture.getexif():
+                return None
+            size = picture.size
+            picture.draft("L", THUMBNAIL)
+            return size, picture.convert("F").resize(THUMBNAIL, Image.Resampling.BOX)
+    except (OSError, ValueError, SyntaxError, TypeError, Image.DecompressionBombError):
+        return None
+
+
+def _difference(a: "Image", b: "Image") -> float:
+    first, second = (memoryview(picture.tobytes()).cast("f") for picture in (a, b))
+    return sum(abs(x - y) for x, y in zip(first, second, strict=True)) / len(first)

@@ -1,0 +1,126 @@
+"""Reading classes and splits from the way that folders nest."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from actionrec.datasets import kth
+from actionrec.datasets.clip import SPLIT_NAMES, Clip
+from actionrec.datasets.folders import is_folder, list_files, media_in
+from actionrec.datasets.frames import frame_folders
+from actionrec.errors import DataError
+from actionrec.text import counted
+
+log = logging.getLogger(__name__)
+Chain = tuple[str, ...]  # the names of the folders that lead down from the given one
+NAMES_SHOWN = 6  # enough to recognise a reading by
+
+
+def clips_at(
+    path: str, class_level: int | None, person_folder: Callable[[str], str], sequences: kth.SequenceLists
+) -> list[Clip]:
+    """The clips under a folder, or of one file. `person_folder` names a file's folder that is a person."""
+    root = Path(os.path.abspath(path))  # noqa: PTH100 - a link's own name is the label, so it isn't resolved
+    if not is_folder(path):
+        return [_kth_clip(path, "", root.parent, root, sequences) or Clip(path, root.parent.name)]
+    listing = list_files(path)
+    tree = _Tree(path, listing, class_level)
+    media = media_in(listing, tree.may_be_clip)
+    chains = {file: tree.chain(file)[:-1] for file in media}
+    labels = tree.labels({f: chain for f, chain in chains.items() if not kth.parse_name(f)}, person_folder)
+    has_classes = any(map(tree.without_splits, chains.values()))
+    clips, overruled, loose = [], set(), []
+    for file, chain in chains.items():
+        split = tree.split(chain) or (SPLIT_NAMES.get(root.name.lower(), "") if has_classes else "")
+        if clip := _kth_clip(file, split, root.joinpath(*chain), root, sequences):
+            overruled |= {
+                n for n in tree.without_splits(chain)[-1:] if n.lower() not in (clip.label, clip.person)
+            }
+            clips.append(clip)
+        elif labels[file] or not (has_classes or class_level):
+            clips.append(Clip(file, labels[file] or root.name, split=split))
+        else:
+            loose.append(file)
+    if loose:
+        log.warning("passed over %s in no <label> folder, such as %s", counted(len(loose), "file"), loose[0])
+    if len(overruled) > 1:
+        log.warning("KTH's files are labelled by name, not as '%s'; for that, use a manifest", min(overruled))
+    if class_level is None and (frames := frame_folders(f for f in listing if not tree.may_be_clip(f))):
+        log.warning(
+            "%s looks like a video's frames, but is read as a class of photos; "
+            "if it is one clip, give the folder that holds the class folders",
+            min(frames),
+        )
+    return clips
+
+
+def _kth_clip(file: str, split: str, folder: Path, root: Path, sequences: kth.SequenceLists) -> Clip | None:
+    if not (named := kth.parse_name(file)):
+        return None
+    name, person, action = named
+    return Clip(file, action, person, ranges=sequences.ranges(name, folder, root), split=split)
+
+
+class _Tree:
+    """The folders under one given path."""
+
+    def __init__(self, path: str, folders: Iterable[str], class_level: int | None) -> None:
+        self._path, self._level = path, class_level
+        self._inside: dict[Chain, set[str]] = defaultdict(set)
+        for chain in map(self.chain, folders):
+            for depth, name in enumerate(chain):
+                self._inside[chain[:depth]].add(name.lower())
+
+    def chain(self, path: str) -> Chain:
+        return Path(path).relative_to(self._path).parts
+
+    def split(self, chain: Chain) -> str:
+        return next((SPLIT_NAMES[n.lower()] for i, n in enumerate(chain) if self._is_split(chain, i)), "")
+
+    def without_splits(self, chain: Chain) -> Chain:
+        return tuple(name for depth, name in enumerate(chain) if not self._is_split(chain, depth))
+
+    def may_be_clip(self, folder: str) -> bool:
+        """Only a folder inside a class folder, or one that names its own class."""
+        chain = self.chain(folder)
+        if chain and kth.parse_name(folder):
+            return True
+        return len(chain) > self._level if self._level else len(self.without_splits(chain)) > 1
+
+    def labels(self, chains: dict[str, Chain], person_folder: Callable[[str], str]) -> dict[str, str]:
+        """Each file's class, or '' if it is in no class folder."""
+        if self._level:
+            return {file: "".join(chain[self._level - 1 : self._level]) for file, chain in chains.items()}
+        candidates = {}
+        for file, chain in chains.items():
+            names = self.without_splits(chain)
+            candidates[file] = tuple(name for name in names if name != person_folder(file)) or names
+        distinct = set(candidates.values()) - {()}
+        if len({names[:-1] for names in distinct}) > 1:  # the innermost folders have more than one parent
+            raise DataError(self._doubt(set(chains.values())))
+        return {file: names[-1] if names else "" for file, names in candidates.items()}
+
+    def _is_split(self, chain: Chain, depth: int) -> bool:
+        """A lone 'training' among other folders is an action like them."""
+        beside = self._inside[chain[:depth]]
+        splits = beside & SPLIT_NAMES.keys()
+        return (
+            chain[depth].lower() in splits
+            and depth + 1 != self._level
+            and (len(splits) > 1 or splits == beside)
+        )
+
+    def _doubt(self, chains: set[Chain]) -> str:
+        readings = []
+        for depth in range(max(map(len, chains))):
+            names = sorted({c[depth] for c in chains if len(c) > depth and not self._is_split(c, depth)})
+            shown = ", ".join(names[:NAMES_SHOWN]) + (", …" if len(names) > NAMES_SHOWN else "")
+            if names:
+                readings.append(
+                    f"--class-level {depth + 1} for {counted(len(names), 'class', 'classes')} ({shown})"
+                )
+        return (
+            f"the folders in {self._path} nest, so the classes are in doubt; choose {', or '.join(readings)}"
+        )
