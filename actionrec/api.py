@@ -11,7 +11,8 @@ from actionrec.evaluation.results import Evaluation
 from actionrec.evaluation.scoring import PLANS, cross_validate, score_model
 from actionrec.features.extraction import extract_clips
 from actionrec.features.table import FeatureTable
-from actionrec.features.tablefile import load_features, save_features
+from actionrec.features.tablefile import kind_of_table, load_features, save_features
+from actionrec.features.timing import check_rate
 from actionrec.files import PathLike, check_output
 from actionrec.recognizer import modelfile
 from actionrec.recognizer.explanation import Explanation, explain_input
@@ -32,19 +33,25 @@ def extract(
     features: str = FeatureSettings.features,
     step: int = FeatureSettings.step,
     person: str | None = None,
+    class_level: int | None = None,
+    fps: float | None = None,
+    force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     **stages: int,
 ) -> FeatureTable:
     """Features of labelled folders, files or manifests. Files that fail are in the table's `failures`.
 
-    `stages` are the published method's `blur`, `threshold`, `min_edge` and `closing`.
+    `stages` are the published method's `blur`, `threshold`, `min_edge` and `closing`. `force` lets
+    `output` replace a file that is not a table of ours.
     """
+    check_rate(fps)
     given = _as_list(paths)
     if output is not None:
-        check_output(output, given)
+        check_output(output, kind_of_table(output), given, force=force)
     settings = FeatureSettings(features, step, **stages)
-    return extract_clips(find_clips(given, person), settings, output, jobs=jobs, scheduler=scheduler)
+    clips = find_clips(given, person, class_level=class_level, fps=fps)
+    return extract_clips(clips, settings, output, fps=fps, force=force, jobs=jobs, scheduler=scheduler)
 
 
 def train(
@@ -93,8 +100,8 @@ def paper_experiment(
 
 
 def load_model(path: PathLike | None = None) -> Model:
-    """A saved model, or the bundled one."""
-    return modelfile.load_model(modelfile.BUNDLED if path is None else path)
+    """A saved model, or for None or 'bundled' the bundled one."""
+    return modelfile.load_model(modelfile.BUNDLED if path is None else modelfile.model_path(path))
 
 
 def predict(
@@ -103,13 +110,14 @@ def predict(
     *,
     start: float = 0,
     end: float = math.inf,
+    fps: float | None = None,
     segments: bool = False,
     closed_set: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> list[Prediction]:
     """One prediction for each video or image, folders included. A file that fails has an `error`."""
-    request = Request(_model(model), start, end, segments, closed_set)
+    request = Request(_model(model), start, end, segments, closed_set, fps)
     return list(predict_all(expand(_as_list(inputs)), request, jobs=jobs, scheduler=scheduler))
 
 
@@ -119,17 +127,23 @@ def segments(
     *,
     start: float = 0,
     end: float = math.inf,
+    fps: float | None = None,
     closed_set: bool = False,
 ) -> Iterator[Segment]:
     """Each stretch of one action in a video, or in standard input ('-'), as soon as it closes."""
-    return iter(Reading(os.fspath(path), Request(_model(model), start, end, True, closed_set)))
+    return iter(Reading(os.fspath(path), Request(_model(model), start, end, True, closed_set, fps)))
 
 
 def explain(
-    path: PathLike, model: Model | PathLike | None = None, *, start: float = 0, end: float = math.inf
+    path: PathLike,
+    model: Model | PathLike | None = None,
+    *,
+    start: float = 0,
+    end: float = math.inf,
+    fps: float | None = None,
 ) -> Explanation:
     """Why the best action beat the next best."""
-    return explain_input(os.fspath(path), Request(_model(model), start, end))
+    return explain_input(os.fspath(path), Request(_model(model), start, end, fps=fps))
 
 
 def _as_list(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from actionrec.errors import OutputError
+from actionrec.marks import Kind, read_ends
 
 PathLike = str | os.PathLike[str]
 _unfinished: set[Path] = set()
@@ -25,8 +26,13 @@ def open_regular(path: PathLike) -> BinaryIO:
     return Path(path).open("rb")
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Raise OutputError now if writing `path` would fail, or would replace one of `inputs`."""
+def check_output(
+    path: PathLike, kind: Kind | None = None, inputs: Iterable[PathLike] = (), *, force: bool = False
+) -> None:
+    """Raise OutputError now if writing `path` would fail, or would replace one of `inputs`.
+
+    Without `force`, an output of a `kind` replaces only an empty file, or one of that kind that we wrote.
+    """
     target = Path(os.path.realpath(path))
     with _naming_failure(path):
         if target.exists():
@@ -36,13 +42,19 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
                 raise OutputError(f"cannot write {path}: it is also an input; choose another name")
             if not os.access(target, os.W_OK):
                 raise OutputError(f"cannot write {path}: it is read-only")
+            if kind and not force and target.stat().st_size and not kind.matches(read_ends(target)):
+                origin = f" from {kind.source}" if kind.source else ""
+                raise OutputError(
+                    f"{path} exists, and is not a {kind.name} that actionrec made{origin}; "
+                    "choose another name, or replace it with --force"
+                )
         tempfile.TemporaryFile(dir=target.parent).close()
 
 
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+def atomic_write(path: PathLike, kind: Kind | None = None, *, force: bool = False) -> Iterator[BinaryIO]:
     """A file that replaces `path` only once it is whole and on disk."""
-    check_output(path)
+    check_output(path, kind, force=force)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".actionrec-{os.urandom(6).hex()}.tmp")
     _unfinished.add(draft)
@@ -54,6 +66,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            check_output(path, kind, force=force)  # a long video leaves time for a file to appear
             draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

@@ -50,7 +50,9 @@ def test_the_demo_says_that_it_is_rendered_and_leaves_nothing():
 def test_predict_falls_back_on_the_bundled_model_and_nobody_is_null():
     encode("empty.avi", 20 * [Performer(1).scene])
     result = run("predict", "./empty.avi", "--format", "json")
-    assert records(result.stdout) == [{"path": "./empty.avi", "label": None, "confidence": 0, "scores": {}}]
+    assert records(result.stdout) == [
+        {"path": "./empty.avi", "label": None, "confidence": 0, "scores": {}, "model": "bundled"}
+    ]
     assert "bundled" in result.stderr
     assert run("-q", "predict", "empty.avi").stderr == run("predict", "-q", "empty.avi").stderr == ""
 
@@ -63,6 +65,11 @@ def test_predict_falls_back_on_the_bundled_model_and_nobody_is_null():
         "predict a --start 5 --end 2",
         "predict a --start nan",
         "predict a --annotate out.gif",
+        "predict a --start 1:75",
+        "predict a --fps 0",
+        "extract --fps nan",
+        "extract --class-level 0",
+        "inspect a --start 1:05 --end 60",
         "extract --step 0",
         "extract --blur 7",
         "extract --features paper --blur 4",

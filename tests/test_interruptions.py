@@ -1,5 +1,7 @@
 """Nothing is lost when a run is stopped, repeated, starved or spread over machines."""
 
+import itertools
+import logging
 import os
 import resource
 import shutil
@@ -14,23 +16,25 @@ from support import COMMAND, encode, perform, records, run, spawn
 
 import actionrec
 from actionrec.demo.figure import Performer
-from actionrec.features import extraction
+from actionrec.features import extraction, stamps
 
 
 @pytest.fixture
-def decoded(monkeypatch):
-    """The names of the files that extraction opens, with --jobs 1."""
-    names, source = [], extraction.Source
-    monkeypatch.setattr(
-        extraction, "Source", lambda path, **span: names.append(path.name) or source(path, **span)
-    )
-    return names
+def decoded(caplog):
+    """The names of the files that extraction finishes."""
+    names, handler = [], logging.Handler()
+    handler.emit = lambda record: record.msg == "%s: done" and names.append(Path(record.args[0]).name)
+    caplog.set_level(logging.DEBUG, extraction.log.name)
+    extraction.log.addHandler(handler)
+    yield names
+    extraction.log.removeHandler(handler)
 
 
 @pytest.fixture
 def many(clips):
-    for number in range(6):
-        shutil.copytree(clips, f"many/{number}")
+    for number, clip in itertools.product(range(6), clips.glob("*/*")):
+        Path("many", clip.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(clip, f"many/{clip.parent.name}/{number}{clip.name}")
     return "many"
 
 
@@ -43,6 +47,7 @@ def test_results_are_identical_for_any_number_of_jobs(clips, model):
 
 def test_a_second_run_does_only_new_or_changed_clips(own_clips, decoded, monkeypatch):
     actionrec.extract("clips/boxing", "f.npz")
+    decoded.clear()
     changed = encode("new.mp4", perform("walking")).replace("clips/boxing/figure2.mp4")
     encode("clips/boxing/added.avi", perform("boxing"))
     Path("clips/boxing/figure1.mp4").unlink()
@@ -52,16 +57,18 @@ def test_a_second_run_does_only_new_or_changed_clips(own_clips, decoded, monkeyp
     assert Path("f.npz").read_bytes() == Path("fresh.npz").read_bytes()
     decoded.clear()
     actionrec.extract("clips/boxing", "f.npz", step=10, jobs=1)
-    monkeypatch.setattr(extraction, "__version__", "99")
+    monkeypatch.setattr(stamps, "__version__", "99")
     actionrec.extract("clips/boxing", "f.npz", step=10, jobs=1)
     assert len(decoded) == 8
     assert sorted(path.name for path in Path().iterdir()) == ["clips", "f.npz", "fresh.npz"]
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(
+    ("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
+)
 def test_a_stopped_extraction_leaves_no_workers_and_resumes(many, decoded, stop, status):
     Path("f.npz").write_text("earlier output")
-    command = [*COMMAND, "extract", many, "-v", "-j", "2", "-o", "f.npz"]
+    command = [*COMMAND, "extract", many, "-v", "-j", "2", "-o", "f.npz", "--force"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         for _ in range(10):
             assert process.stderr.readline().endswith("done\n")
@@ -71,7 +78,7 @@ def test_a_stopped_extraction_leaves_no_workers_and_resumes(many, decoded, stop,
         assert "Traceback" not in process.stderr.read()  # it ends only once the workers have let go of it
     assert len(workers) == 2
     assert Path("f.npz").read_text() == "earlier output"
-    assert len(actionrec.extract(many, "f.npz", jobs=1).clips) == 120
+    assert len(actionrec.extract(many, "f.npz", force=True).clips) == 120
     assert len(decoded) <= 111
     assert sorted(path.name for path in Path().iterdir()) == ["f.npz", "many"]
 
@@ -88,7 +95,7 @@ def test_a_full_disk_leaves_the_earlier_output_whole(clips, features_file, comma
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 
-    result = spawn("-q", *arguments, output, preexec_fn=limit, text=True)
+    result = spawn("-q", *arguments, output, "--force", preexec_fn=limit, text=True)
     assert (result.returncode, result.stderr) == (1, f"error: cannot write {output}: File too large\n")
     assert Path(output).read_text() == "earlier output"
     assert [path.name for path in Path().iterdir()] == [output]
@@ -172,7 +179,7 @@ def test_a_cluster_gives_the_local_results_and_survives_losing_a_worker(many, mo
             os.kill(workers[0], signal.SIGKILL)
             process.stderr.read()
         assert process.returncode == 0
-        remote = actionrec.predict("many/0", model, scheduler=address)
+        remote = actionrec.predict("many/boxing", model, scheduler=address)
     actionrec.extract(many, "local.npz")
     assert Path("cluster.npz").read_bytes() == Path("local.npz").read_bytes()
-    assert remote == actionrec.predict("many/0", model)
+    assert remote == actionrec.predict("many/boxing", model)

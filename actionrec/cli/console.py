@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from actionrec.errors import ActionrecError, MediaError
+from actionrec.features.timing import assumed_rate
 from actionrec.text import printable
 
 T = TypeVar("T")
@@ -45,10 +46,18 @@ def reporting(level: int) -> Iterator[None]:
 @contextmanager
 def naming(path: str) -> Iterator[None]:
     """Put the input's name before the cause of its failure."""
+    from actionrec.features.memory import failing_alone
+
     try:
-        yield
+        with failing_alone():
+            yield
     except MediaError as error:
         raise MediaError(f"{path}: {error}") from error
+
+
+def warn_about(path: str, damage: str | None, assumed_fps: float | None) -> None:
+    for warning in filter(None, [damage, assumed_rate(assumed_fps)]):
+        log.warning("%s: %s", path, warning)
 
 
 def out(text: str | None) -> None:
@@ -71,7 +80,6 @@ def progress(items: Iterator[T], total: int) -> Iterable[T]:
         return items
     from tqdm import tqdm
 
-    tqdm.monitor_interval = 0  # no thread of its own, as workers are about to be forked
     return tqdm(items, total=total, leave=False, unit="")
 
 

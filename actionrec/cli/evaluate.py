@@ -22,7 +22,9 @@ Examples:
     type=click.Choice([*CLASSIFIERS, "all"]),
     help="A classifier to compare; repeat it for more.  [default: train's]",
 )
-@click.option("-m", "--model-file", type=options.PATH, help="Score this saved model instead of training.")
+@click.option(
+    "-m", "--model-file", type=options.PATH, help="Score this saved model, or 'bundled', instead of training."
+)
 @click.option(
     "--protocol",
     type=click.Choice(PROTOCOLS),
@@ -33,6 +35,7 @@ Examples:
 @click.option(
     "--report", type=options.PATH, callback=options.ending_in(".html", ".htm"), help="Also write a web page."
 )
+@options.force_option
 @options.output_format("text", "json", "csv")
 @options.recipe_options
 @options.reported
@@ -43,6 +46,7 @@ def command(
     protocol: str,
     seed: int,
     report: str | None,
+    force: bool,
     style: str,
     **choices: Any,
 ) -> None:
@@ -57,27 +61,28 @@ def command(
     names = CLASSIFIERS if "all" in classifiers else dict.fromkeys(classifiers) or default
     recipes = [options.checked(Recipe, name, **choices) for name in names]
 
+    from actionrec import marks
     from actionrec.cli.console import log, out, progress
     from actionrec.evaluation.paper import run_experiment
     from actionrec.evaluation.scoring import cross_validate, score_model
     from actionrec.features.tablefile import load_features
     from actionrec.files import check_output
-    from actionrec.recognizer.modelfile import load_model
+    from actionrec.recognizer.modelfile import load_model, model_path
     from actionrec.report.tables import format_evaluation
 
     if report:
-        check_output(report, [features, model_file or features])
+        check_output(report, marks.REPORT, [features, model_file or features], force=force)
     table = load_features(features)
     if protocol == "paper":
         found: Any = run_experiment(table, recipes, seed=seed)
     elif model_file:
-        found = score_model(table, load_model(model_file))
+        found = score_model(table, load_model(model_path(model_file)))
     else:
         found = cross_validate(table, recipes, protocol, progress)
     if report:
         from actionrec.report.page import write_report
 
-        write_report(found, report)
+        write_report(found, report, force=force)
         log.info("wrote %s", report)
     if style == "csv":  # which has no place for them
         for note in found.notes:

@@ -17,6 +17,8 @@ Examples:
 @click.option("--top", default=10, type=click.IntRange(1), help="Terms to list as text; JSON has all.")
 @options.output_format("text", "json")
 @options.span_options
+@options.fps_option
+@options.force_option
 @options.reported
 def command(
     path: str,
@@ -26,26 +28,33 @@ def command(
     style: str,
     start: float,
     end: float | None,
+    fps: float | None,
+    force: bool,
 ) -> None:
     """Tell why the best action beat the next best."""
     if output and path == "-":
         raise click.UsageError("-o needs a file, not standard input")
 
-    from actionrec.cli.console import log, naming, out
+    from actionrec import marks
+    from actionrec.cli.console import log, naming, out, warn_about
     from actionrec.files import check_output
     from actionrec.recognizer.explanation import explain_input
+    from actionrec.report.records import provenance
     from actionrec.report.tables import format_explanation
 
-    request, model_path = options.make_request(model_file, start, end)
+    request, model = options.make_request(model_file, start, end, fps=fps)
     if output:
-        check_output(output, [path, model_path])
+        check_output(output, marks.EXPLANATION, [path, model], force=force)
     with naming(path):
         explanation = explain_input(path, request)
-        if explanation.warning:
-            log.warning("%s: %s", path, explanation.warning)
+        assumed_fps = None
+        if path != "-":
+            with request.open(path) as source:
+                assumed_fps = source.assumed_fps
+        warn_about(path, explanation.warning, assumed_fps)
         if output:
             from actionrec.report.evidence import write_evidence
 
-            write_evidence(explanation, request, output)
+            write_evidence(explanation, request, output, force=force)
             log.info("wrote %s", output)
-    out(format_explanation(explanation, style, top))
+    out(format_explanation(explanation, style, top, provenance(model, assumed_fps)))

@@ -27,6 +27,14 @@ Examples:
 @click.option(
     "--person", metavar="REGEX", help="Finds the person in a file's name (in its path, if it has a /)."
 )
+@click.option(
+    "--class-level",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Which folders are the classes: 1 for those directly under PATH.",
+)
+@options.fps_option
+@options.force_option
 @options.feature_options
 @options.parallel_options
 @options.reported
@@ -34,6 +42,9 @@ def command(
     paths: tuple[str, ...],
     output: str,
     person: str | None,
+    class_level: int | None,
+    fps: float | None,
+    force: bool,
     jobs: int | None,
     scheduler: str | None,
     **stages: Any,
@@ -47,16 +58,20 @@ def command(
         re.compile(person or "")
     except re.error as error:
         raise click.BadParameter(str(error), param_hint="--person") from error
+    options.start_worker_early("actionrec.features.extraction", wanted=not scheduler)
 
     from actionrec.cli.console import log, progress
     from actionrec.datasets.discovery import find_clips
     from actionrec.features.extraction import extract_clips
+    from actionrec.features.tablefile import kind_of_table
     from actionrec.files import check_output
     from actionrec.text import counted
 
-    check_output(output, paths)
-    clips = find_clips(paths or ["data"], person)
-    table = extract_clips(clips, settings, output, jobs=jobs, scheduler=scheduler, progress=progress)
+    check_output(output, kind_of_table(output), paths, force=force)
+    clips = find_clips(paths or ["data"], person, class_level=class_level, fps=fps)
+    table = extract_clips(
+        clips, settings, output, fps=fps, force=force, jobs=jobs, scheduler=scheduler, progress=progress
+    )
     sizes = [
         counted(table.row_count, "key frame"),
         counted(len(clips) - len(table.failures), "clip"),

@@ -25,24 +25,38 @@ MOST = 24
 @click.option(
     "--frame", "frames", multiple=True, type=click.IntRange(0), help="Show the key frame nearest this one."
 )
+@options.span_options
+@options.fps_option
+@options.force_option
 @options.feature_options
 @options.reported
-def command(path: str, output: str, count: int, frames: tuple[int, ...], **stages: Any) -> None:
+def command(
+    path: str,
+    output: str,
+    count: int,
+    frames: tuple[int, ...],
+    start: float,
+    end: float | None,
+    fps: float | None,
+    force: bool,
+    **stages: Any,
+) -> None:
     """Draw every stage, from frame to features."""
     settings = options.feature_settings(**stages)
+    start, end = options.span(start, end)
     if len(frames) > MOST:
         raise click.UsageError(f"a sheet holds at most {MOST} frames")
 
-    from actionrec.cli.console import log, naming
+    from actionrec import marks
+    from actionrec.cli.console import log, naming, warn_about
     from actionrec.features.keyframes import key_frames
     from actionrec.files import check_output
     from actionrec.media.source import Source
     from actionrec.report.stages import choose, write_sheet
 
-    check_output(output, [path])
-    with naming(path), Source(path) as source:
+    check_output(output, marks.SHEET, [path], force=force)
+    with naming(path), Source(path, start=start, end=end, fps=fps) as source:
         keys = choose(key_frames(source, settings), count, frames)
-    if source.damage:
-        log.warning("%s: %s", path, source.damage)
-    write_sheet(keys, settings, path, output)
+    warn_about(path, source.damage, source.assumed_fps)
+    write_sheet(keys, settings, path, output, force=force)
     log.info("wrote %s", output)

@@ -46,10 +46,10 @@ def main() -> None:
 
 
 def _stop_now(number: int, frame: object) -> NoReturn:
-    """Without unwinding: an exception raised inside one of FFmpeg's callbacks would be lost."""
+    """Without unwinding: an exception raised inside one of FFmpeg's callbacks would be lost.
+
+    Workers end by themselves, when their pipes close.
+    """
     if cleanup := getattr(sys.modules.get("actionrec.files"), "discard_unfinished", None):
         cleanup()
-    for worker in getattr(sys.modules.get("multiprocessing"), "active_children", list)():
-        worker.kill()
-        worker.join(0.2)
     os._exit(128 + number)

@@ -10,6 +10,7 @@ import click
 from click.core import ParameterSource
 
 from actionrec.settings import FEATURE_SETS, FeatureSettings, Recipe
+from actionrec.times import seconds
 
 if TYPE_CHECKING:
     from actionrec.recognizer.prediction import Request
@@ -122,28 +123,60 @@ parallel_options = together(
     ),
 )
 span_options = together(
-    click.option("--start", default=0.0, metavar="SECONDS", help="Begin here."),
-    click.option("--end", type=float, metavar="SECONDS", help="Stop here."),
+    click.option(
+        "--start", default="0", type=seconds, metavar="TIME", help="Begin here, such as 65 or 1:05."
+    ),
+    click.option("--end", type=seconds, metavar="TIME", help="Stop here."),
 )
+
+
+def _rate(text: str) -> float:
+    from actionrec.features.timing import check_rate
+
+    check_rate(rate := float(text))
+    return rate
+
+
+fps_option = click.option(
+    "--fps", type=_rate, metavar="RATE", help="Frames a second as filmed.  [default: the file's own timing]"
+)
+force_option = click.option("--force", is_flag=True, help="Let the output replace a file of any kind.")
 model_option = click.option(
-    "-m", "--model-file", type=PATH, help=f"The model.  [default: ./{DEFAULT_MODEL}, else the bundled one]"
+    "-m",
+    "--model-file",
+    type=PATH,
+    help=f"The model, or 'bundled'.  [default: ./{DEFAULT_MODEL}, else bundled]",
 )
+
+
+def span(start: float, end: float | None) -> tuple[float, float]:
+    if end is not None and end <= start:
+        raise click.UsageError("--end must be after --start")
+    return start, math.inf if end is None else end
 
 
 def make_request(
-    model_file: str | None, start: float, end: float | None, **options: bool
+    model_file: str | None, start: float, end: float | None, **options: Any
 ) -> tuple["Request", str]:
-    """The request, and the file of its model. Says which model that is."""
+    """The request, and the name of its model: a path, or 'bundled'. Says which model that is."""
     from actionrec.cli.console import log
-    from actionrec.recognizer.modelfile import BUNDLED, load_model
+    from actionrec.recognizer.modelfile import BUNDLED_NAME, load_model, model_path
     from actionrec.recognizer.prediction import Request
 
-    if model_file is None and os.path.lexists(DEFAULT_MODEL):
-        model_file = f"./{DEFAULT_MODEL}"
-    path = str(BUNDLED) if model_file is None else model_file
-    model = load_model(path)
-    request = checked(Request, model, start, math.inf if end is None else end, **options)
-    log.info(
-        "using %s", f"the model {path}" if model_file else f"the bundled model ({', '.join(model.labels)})"
-    )
-    return request, path
+    if model_file is None:
+        model_file = f"./{DEFAULT_MODEL}" if os.path.lexists(DEFAULT_MODEL) else BUNDLED_NAME
+    part = span(start, end)
+    model = load_model(model_path(model_file))
+    if model_file == BUNDLED_NAME:
+        log.info("using the bundled model (%s)", ", ".join(model.labels))
+    else:
+        log.info("using the model %s", model_file)
+    return Request(model, *part, **options), model_file
+
+
+def start_worker_early(module: str, *, wanted: bool) -> None:
+    """Call it before the command's heavy imports. The worker ends with the command."""
+    from actionrec.features.parallel import head_start
+
+    if wanted:
+        click.get_current_context().with_resource(head_start(module))

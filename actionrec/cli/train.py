@@ -20,9 +20,10 @@ Examples:
     help="The classifier.  [default: gaussian; aode for paper features]",
 )
 @click.option("-o", "--output", default=options.DEFAULT_MODEL, type=options.PATH, help="The model file.")
+@options.force_option
 @options.recipe_options
 @options.reported
-def command(features: str, output: str, **choices: Any) -> None:
+def command(features: str, output: str, force: bool, **choices: Any) -> None:
     """Learn a model from a feature file."""
     from actionrec.media.kinds import is_media
 
@@ -32,6 +33,7 @@ def command(features: str, output: str, **choices: Any) -> None:
     if output.lower().endswith((".npz", ".csv")) or is_media(output):
         raise click.UsageError("-o names the model to write, such as model.joblib; the features go before it")
 
+    from actionrec import marks
     from actionrec.cli.console import log, out
     from actionrec.features.tablefile import load_features
     from actionrec.files import check_output
@@ -41,9 +43,9 @@ def command(features: str, output: str, **choices: Any) -> None:
     from actionrec.text import counted
 
     table = load_features(features)
-    check_output(output, [features, *(entry.clip.path for entry in table.clips)])
+    check_output(output, marks.MODEL, [features, *(entry.clip.path for entry in table.clips)], force=force)
     model = train_model(table, recipe)
-    save_model(model, output)
+    save_model(model, output, force=force)
     clips = counted(len(model.trained_on), "clip")
     log.info("wrote %s: %s, from %s of %s", output, model.recipe.classifier, clips, ", ".join(model.labels))
     if parent := summarise_head(model.heads[0]).get("super_parent"):

@@ -1,123 +1,118 @@
 """Running one function over many clips, on this machine's cores or on a Dask cluster."""
 
-import gc
-import os
-import signal
-import sys
+import pickle
 import threading
-import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
-
-import cv2
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Generic, TypeVar
 
 from actionrec.errors import ActionrecError
+from actionrec.features.worker import Worker, WorkerDied
 
 T = TypeVar("T")
 R = TypeVar("R")
-_work: Callable[[Any], Any]  # in a forked worker
+_started_early: list[Worker] = []
 
 
 def run_all(
-    work: Callable[[T], R], items: Sequence[T], *, jobs: int | None = None, scheduler: str | None = None
+    work: Callable[[T], R],
+    items: Sequence[T],
+    lost: Callable[[T, str], R],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Generator[R, None, None]:
-    """`work(item)` for each item, in order. `jobs` defaults to every core that we may use."""
+    """`work(item)` for each item, in order; `lost(item, cause)` for one whose process died.
+
+    `work` is pickled, and sent once to each worker. `jobs` defaults to every core that we may use.
+    A single item is done in this process.
+    """
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, got {jobs}")
     if scheduler:
-        yield from _on_cluster(work, items, scheduler)
-        return
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    jobs = min(jobs or cores, len(items))
-    with _one_thread_each(len(items)):
-        if jobs <= 1:
+        from actionrec.features.cluster import on_cluster
+
+        yield from on_cluster(work, items, lost, scheduler)
+    elif len(items) > 1:
+        yield from _Pool(work, lost).map(items, min(jobs or _cores(), len(items)))
+    else:
+        with _one_opencv_thread():
             yield from map(work, items)
-        elif sys.platform == "linux":
-            yield from _in_forks(work, items, jobs)
-        else:
-            yield from _through_joblib(work, items, n_jobs=jobs)
 
 
 @contextmanager
-def _one_thread_each(items: int) -> Iterator[None]:
-    """Our arrays are so small that sharing one among threads costs more than it saves.
-
-    It would also make the last digits of a result depend on the number of jobs.
-    """
-    with ExitStack() as limits:
-        limits.callback(cv2.setNumThreads, cv2.getNumThreads())
-        cv2.setNumThreads(1)
-        if items > 1:
-            from threadpoolctl import threadpool_limits
-
-            limits.enter_context(threadpool_limits(1))
+def head_start(module: str) -> Iterator[None]:
+    """Start the first worker now, so that it imports `module` while the caller does the same."""
+    _started_early.append(Worker(module))
+    try:
         yield
+    finally:
+        while _started_early:
+            _started_early.pop().close()
 
 
-def _in_forks(work: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator[R]:
-    """Forks start at once with everything imported; joblib's fresh processes each import it again."""
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    others = set(multiprocessing.active_children())
-    context = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(jobs, context, _start_worker, (work, os.getpid())) as pool:
-        size = min(max(len(items) // (50 * jobs), 1), 16)
-        # Not pool.map: it cancels on the way out, which races with the pool's handling of dead workers.
-        batches = [pool.submit(_do_work, items[i : i + size]) for i in range(0, len(items), size)][::-1]
-        workers = set(multiprocessing.active_children()) - others
-        try:
-            while batches:
-                yield from batches.pop().result()
-        except BrokenProcessPool as error:
-            raise ActionrecError(
-                "a worker was killed, perhaps for lack of memory; try fewer --jobs"
-            ) from error
-        finally:
-            if batches or sys.exception():
-                for worker in workers:
-                    worker.kill()
-
-
-def _start_worker(work: Callable[[Any], Any], parent: int) -> None:
-    global _work
-    _work = work
-    gc.freeze()  # or the collector would walk, and so copy, all that the parent had imported
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
-        os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
-
-
-def _do_work(batch: Sequence[Any]) -> list[Any]:
-    return [_work(item) for item in batch]
-
-
-def _through_joblib(work: Callable[[T], R], items: Sequence[T], **options: Any) -> Iterator[R]:
+def _cores() -> int:
     import joblib
 
-    with joblib.parallel_config(**options):
-        yield from joblib.Parallel(return_as="generator")(joblib.delayed(work)(item) for item in items)
+    return int(joblib.cpu_count())  # which honours a container's quota
 
 
-def _on_cluster(work: Callable[[T], R], items: Sequence[T], address: str) -> Iterator[R]:
+@contextmanager
+def _one_opencv_thread() -> Iterator[None]:
+    """As in a worker: our pictures are so small that sharing one among threads costs more than it saves."""
+    import cv2
+
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
     try:
-        import distributed
-    except ImportError as error:
-        raise ActionrecError("--scheduler needs the cluster extra: pip install '.[cluster]'") from error
-    try:
-        client = distributed.Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise ActionrecError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
+        yield
+    finally:
+        cv2.setNumThreads(before)
+
+
+class _Pool(Generic[T, R]):
+    """Each thread hands one item at a time to a worker of its own, so a death points to its item."""
+
+    def __init__(self, work: Callable[[T], R], lost: Callable[[T, str], R]) -> None:
+        self._work, self._lost = pickle.dumps(work), lost
+        self._own = threading.local()
+        self._workers: set[Worker] = set()
+        self._changing = threading.Lock()
+        self._stopped = False
+
+    def map(self, items: Sequence[T], jobs: int) -> Iterator[R]:
+        threads = ThreadPoolExecutor(jobs)
         try:
-            client.wait_for_workers(1, timeout=30)
-            yield from _through_joblib(work, items, n_jobs=-1, backend="dask")
-        except (TimeoutError, distributed.KilledWorker, distributed.CancelledError) as error:
-            raise ActionrecError(f"the cluster at {address} couldn't finish the work: {error}") from error
+            yield from threads.map(self._do, items)
+        finally:
+            with self._changing:
+                self._stopped = True
+                for worker in self._workers:
+                    worker.kill()
+            threads.shutdown(cancel_futures=True)
+            for worker in self._workers:
+                worker.close()
+
+    def _do(self, item: T) -> R:
+        worker = self._own.worker = getattr(self._own, "worker", None) or self._start_worker()
+        try:
+            return worker.ask(pickle.dumps(item))
+        except WorkerDied as death:
+            self._own.worker = None
+            with self._changing:
+                self._workers.remove(worker)
+            worker.close()
+            return self._lost(item, str(death))
+
+    def _start_worker(self) -> Worker:
+        with self._changing:
+            if self._stopped:
+                raise ActionrecError("the work was stopped")
+            worker = _started_early.pop() if _started_early else Worker()
+            self._workers.add(worker)
+        try:
+            worker.ask(self._work)
+        except WorkerDied as death:
+            raise ActionrecError(f"the work could not start: {death}") from None
+        return worker

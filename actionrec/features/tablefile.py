@@ -1,14 +1,16 @@
 """The feature file (.npz), and its export as CSV. docs/formats.md describes both."""
 
+import csv
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import BinaryIO
 
 import numpy as np
 
+from actionrec import marks
 from actionrec.arrays import Array
 from actionrec.datasets.clip import Clip
 from actionrec.errors import FormatError
@@ -41,9 +43,13 @@ def is_csv(path: PathLike) -> bool:
     return PurePath(path).suffix.lower() == ".csv"
 
 
-def save_features(table: FeatureTable, path: PathLike) -> None:
-    """Write the table, as CSV if the name ends in .csv."""
-    with atomic_write(path) as file:
+def kind_of_table(path: PathLike) -> marks.Kind:
+    return marks.EXPORT if is_csv(path) else marks.FEATURES
+
+
+def save_features(table: FeatureTable, path: PathLike, *, force: bool = False) -> None:
+    """Write the table, as CSV if the name ends in .csv. `force` replaces a file of any kind."""
+    with atomic_write(path, kind_of_table(path), force=force) as file:
         if is_csv(path):
             file.writelines(f"{line}\r\n".encode() for line in _csv_lines(table))
             return
@@ -76,6 +82,21 @@ def _csv_lines(table: FeatureTable) -> Iterator[str]:
             cells = [names, row["frame"], f"{row['time']:.3f}", *row["counts"].tolist()]
             cells += [f"{value:.4g}" if row["moving"] else "" for value in row["motion"].tolist()]
             yield ",".join(map(str, cells))
+
+
+def as_exported(text: str) -> str:
+    """The text as it reads back from a CSV export."""
+    return next(csv.reader([csv_line([text])]))[0]
+
+
+def videos_in_export(path: PathLike) -> set[str]:
+    """The `video` column of a CSV export, as it is written there."""
+    with Path(path).open(encoding="utf-8", errors="replace") as file:
+        rows = csv.DictReader(file)
+        try:
+            return {row["video"] for row in rows if row["video"]}
+        except csv.Error:
+            return set()
 
 
 def load_features(path: PathLike) -> FeatureTable:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from actionrec import bayes
+from actionrec import bayes, marks
 from actionrec.arrays import Array
 from actionrec.errors import FormatError, OutputError
 from actionrec.features.footage import Footage
@@ -28,6 +28,7 @@ FORMAT_VERSION = 1
 MAX_BYTES = 512 * 2**20
 MAX_VALUES = 2_000_000
 BUNDLED = Path(__file__).with_name("bundled.joblib")
+BUNDLED_NAME = "bundled"
 _REMEDY = "make it again with 'actionrec train'"
 _DTYPES = ("<f4", "<f8", "<i4", "<i8", "|b1")
 # Only what builds dicts, lists, strings and numbers: nothing that imports or calls.
@@ -92,7 +93,8 @@ class _StoredModel:
     heads: list[_StoredHead]
 
 
-def save_model(model: Model, path: PathLike) -> None:
+def save_model(model: Model, path: PathLike, *, force: bool = False) -> None:
+    """`force` replaces a file that is not a model."""
     import joblib  # slow to import, and reading doesn't need it
 
     heads = [
@@ -102,7 +104,7 @@ def save_model(model: Model, path: PathLike) -> None:
         for h in model.heads
     ]
     lists = list(model.labels), list(model.clip_counts), list(model.trained_on)
-    with atomic_write(path) as file:
+    with atomic_write(path, marks.MODEL, force=force) as file:
         joblib.dump(
             asdict(_StoredModel(FORMAT, FORMAT_VERSION, model.settings, model.recipe, *lists, heads)),
             file,
@@ -110,6 +112,11 @@ def save_model(model: Model, path: PathLike) -> None:
         )
         if file.tell() > MAX_BYTES:
             raise OutputError(f"the model would pass the limit of {MAX_BYTES >> 20} MB; use fewer --bins")
+
+
+def model_path(name: PathLike) -> PathLike:
+    """The word 'bundled' stands for the bundled model. A file of that name is './bundled'."""
+    return BUNDLED if name == BUNDLED_NAME else name
 
 
 def load_model(path: PathLike) -> Model:

@@ -9,8 +9,11 @@ from pathlib import Path
 from actionrec.datasets.folders import is_folder
 from actionrec.errors import MediaError
 from actionrec.features.keyframes import key_frames
+from actionrec.features.memory import failing_alone
 from actionrec.features.parallel import run_all
-from actionrec.media.kinds import STDIN
+from actionrec.features.timing import check_rate
+from actionrec.files import PathLike
+from actionrec.media.kinds import STDIN, numbered_frames
 from actionrec.media.source import Source
 from actionrec.recognizer.judging import Moment, Tally, judge
 from actionrec.recognizer.model import Model, Verdict
@@ -23,6 +26,7 @@ class Prediction(Verdict):
     segments: list[Segment] = field(default_factory=list)  # if they were asked for
     warning: str | None = None  # the file is damaged, and this is what could be read
     error: str | None = None  # the file couldn't be read
+    assumed_fps: float | None = None  # the file has no timing, and was read at this rate
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,15 @@ class Request:
     end: float = math.inf
     segments: bool = False
     closed_set: bool = False
+    fps: float | None = None  # replaces the input's own timing
 
     def __post_init__(self) -> None:
         if not 0 <= self.start < self.end:
             raise ValueError("start must be 0 or more, and end must be after it")
+        check_rate(self.fps)
+
+    def open(self, path: PathLike, *, threads: bool = True) -> Source:
+        return Source(path, start=self.start, end=self.end, fps=self.fps, threads=threads)
 
     @property
     def allowance(self) -> float:
@@ -62,12 +71,14 @@ class Reading:
         self._damage: str | None = None
         self._keep_moments = keep_moments
         self.moments: list[Moment] = []
+        self.assumed_fps: float | None = None  # known before the first segment
 
     def __iter__(self) -> Iterator[Segment]:
         request = self._request
-        if is_folder(self._file):
+        if is_folder(self._file) and not numbered_frames(self._file):
             raise MediaError("a folder with no videos or images in it")
-        with Source(self._file, start=request.start, end=request.end, threads=self._threads) as source:
+        with failing_alone(), request.open(self._file, threads=self._threads) as source:
+            self.assumed_fps = source.assumed_fps
             keys = key_frames(source, request.model.settings)
             moments = self._tallied(judge(keys, request.model, batch=2 if self._path == STDIN else 128))
             if request.segments:
@@ -93,7 +104,13 @@ class Reading:
             return Prediction(path=self._path, error=str(error))
         verdict = self._tally.verdict(allowance=self._request.allowance)
         return Prediction(
-            verdict.label, verdict.confidence, verdict.scores, self._path, segments, self._damage
+            verdict.label,
+            verdict.confidence,
+            verdict.scores,
+            self._path,
+            segments,
+            self._damage,
+            assumed_fps=self.assumed_fps,
         )
 
 
@@ -101,10 +118,12 @@ def predict_all(
     paths: Sequence[str], request: Request, *, jobs: int | None = None, scheduler: str | None = None
 ) -> Generator[Prediction, None, None]:
     """A prediction for each file, in order."""
-    if STDIN in paths:  # only this process has it
-        jobs, scheduler = 1, None
     work = partial(_predict_one, request=request, here=Path.cwd(), threads=len(paths) == 1)
-    return run_all(work, paths, jobs=jobs, scheduler=scheduler)
+    if STDIN in paths:  # only this process has it
+        return (work(path) for path in paths)
+    return run_all(
+        work, paths, lambda path, cause: Prediction(path=path, error=cause), jobs=jobs, scheduler=scheduler
+    )
 
 
 def _predict_one(path: str, *, request: Request, here: Path, threads: bool) -> Prediction:

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from actionrec import marks
 from actionrec.arrays import Array
 from actionrec.files import PathLike
-from actionrec.media.source import Source
 from actionrec.media.writer import write_video
 from actionrec.recognizer.judging import Moment
 from actionrec.recognizer.model import UNKNOWN
@@ -29,12 +29,18 @@ _GRAY: Colour = (200, 200, 200)
 
 
 def write_annotated(
-    path: str, request: Request, moments: Sequence[Moment], segments: Sequence[Segment], output: PathLike
+    path: str,
+    request: Request,
+    moments: Sequence[Moment],
+    segments: Sequence[Segment],
+    output: PathLike,
+    *,
+    force: bool = False,
 ) -> None:
     painter = Painter(request.model.labels, moments, segments)
-    with Source(path, start=request.start, end=request.end) as source:
+    with request.open(path) as source:
         drawn = ((time - moments[0].time, painter.paint(rgb, time)) for time, rgb in source.pictures())
-        write_video(output, drawn, rate=source.rate)
+        write_video(output, drawn, rate=source.rate, kind=marks.ANNOTATED.of(path), force=force)
 
 
 class Painter:

@@ -3,11 +3,13 @@
 import warnings
 from collections.abc import Iterable
 from pathlib import PurePath
+from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from actionrec.files import PathLike, atomic_write
+from actionrec.marks import Kind
 
 
 def font_for(texts: Iterable[str]) -> str:
@@ -29,6 +31,13 @@ def title(figure: Figure, text: str) -> None:
     figure.suptitle(text, fontproperties=font, parse_math=False)
 
 
-def save_figure(figure: Figure, path: PathLike) -> None:
-    with atomic_write(path) as file, warnings.catch_warnings(action="ignore"):  # of letters that no font has
-        figure.savefig(file, format=PurePath(path).suffix[1:].lower(), dpi=100)
+def save_figure(figure: Figure, path: PathLike, kind: Kind, *, force: bool = False) -> None:
+    style = PurePath(path).suffix[1:].lower()
+    marked: dict[str, Any] = {"metadata": {"Creator": kind.mark}}
+    if style in ("jpg", "jpeg"):
+        marked = {"pil_kwargs": {"comment": kind.mark}}
+    with atomic_write(path, kind, force=force) as file:
+        with warnings.catch_warnings(action="ignore"):  # of letters that no font has
+            figure.savefig(file, format=style, dpi=100, **marked)
+        if style == "pdf":  # whose metadata lies far from both ends
+            file.write(f"%{kind.mark}\n%%EOF\n".encode())

@@ -5,10 +5,10 @@ from matplotlib import colormaps, font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from actionrec import marks
 from actionrec.arrays import Array
 from actionrec.features.keyframes import KeyFrame, key_frames
 from actionrec.files import PathLike
-from actionrec.media.source import Source
 from actionrec.recognizer.descriptors import PLACES
 from actionrec.recognizer.explanation import Explanation
 from actionrec.recognizer.prediction import Request
@@ -21,9 +21,11 @@ FOR, AGAINST = "#1a9850", "#d73027"
 SHOWN = 12
 
 
-def write_evidence(explanation: Explanation, request: Request, path: PathLike) -> None:
+def write_evidence(
+    explanation: Explanation, request: Request, path: PathLike, *, force: bool = False
+) -> None:
     """Draws on the most telling key frame, for which the input is read once more."""
-    with Source(explanation.path, start=request.start, end=request.end) as source:
+    with request.open(explanation.path) as source:
         key = next(
             key for key in key_frames(source, request.model.settings) if key.frame.time >= explanation.time
         )
@@ -51,7 +53,7 @@ def write_evidence(explanation: Explanation, request: Request, path: PathLike) -
     bars.axvline(0, color="black", linewidth=0.8)
     bars.invert_yaxis()
     bars.set_xlabel("term of δ")
-    save_figure(figure, path)
+    save_figure(figure, path, marks.EXPLANATION, force=force)
 
 
 def _draw_motion(axes: Axes, terms: Array, key: KeyFrame) -> None:

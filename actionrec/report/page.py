@@ -1,13 +1,16 @@
 """An evaluation as one self-contained HTML page."""
 
 import base64
+from dataclasses import replace
 from functools import cache
+from pathlib import PureWindowsPath
 
 import cv2
 import jinja2
 import numpy as np
 
-from actionrec import __version__
+from actionrec import __version__, marks
+from actionrec.datasets.clip import Clip
 from actionrec.errors import MediaError
 from actionrec.evaluation.metrics import reliability
 from actionrec.evaluation.results import Evaluation
@@ -19,7 +22,7 @@ from actionrec.text import printable
 MOST_MISREAD = 48  # shown for each model
 
 
-def write_report(evaluation: Evaluation, path: PathLike) -> None:
+def write_report(evaluation: Evaluation, path: PathLike, *, force: bool = False) -> None:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("actionrec.report", "."),
         autoescape=True,
@@ -33,11 +36,18 @@ def write_report(evaluation: Evaluation, path: PathLike) -> None:
         evaluation=evaluation,
         reliability=reliability,
         thumbnail=cache(_thumbnail),
+        short_name=_short_name,
         most_misread=MOST_MISREAD,
         version=__version__,
     )
-    with atomic_write(path) as file:
+    with atomic_write(path, marks.REPORT, force=force) as file:
         file.write(page.encode())
+
+
+def _short_name(clip: Clip) -> str:
+    """The file and its folder alone: reports get shared, and whole paths tell of the user's machine."""
+    path = PureWindowsPath(clip.path)  # which knows both kinds of slash
+    return replace(clip, path="/".join(filter(None, [path.parent.name, path.name]))).name
 
 
 def _thumbnail(entry: ClipFeatures) -> str | None:

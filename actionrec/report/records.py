@@ -14,8 +14,8 @@ NOBODY = "(nobody)"
 class Lines:
     """Formats the output of one run. A method returns None where the format has nothing to say."""
 
-    def __init__(self, style: str, *, segments: bool) -> None:
-        self._style = style
+    def __init__(self, style: str, *, segments: bool, model: str) -> None:
+        self._style, self._model = style, model
         self._columns = ["path", *(["start", "end"] if segments else []), "label", "confidence", "error"]
 
     def header(self) -> str | None:
@@ -25,15 +25,21 @@ class Lines:
         record: dict[str, Any] = {"path": prediction.path, "label": prediction.label}
         record |= {"confidence": prediction.confidence, "scores": prediction.scores}
         record |= {name: text for name in ("warning", "error") if (text := getattr(prediction, name))}
-        return self._line(record)
+        return self._line(record, prediction.assumed_fps)
 
-    def segment(self, path: str, segment: Segment) -> str | None:
+    def no_segments(self, prediction: Prediction) -> str | None:
+        """Tells a script that the input was read, though nothing was found in it."""
+        record = {"path": prediction.path, "start": None, "end": None, "label": None, "confidence": 0}
+        return self._line(record, prediction.assumed_fps) if self._style in ("json", "csv") else None
+
+    def segment(self, path: str, segment: Segment, assumed_fps: float | None) -> str | None:
         times = {"start": round(segment.start, 3), "end": round(segment.end, 3)}
-        return self._line({"path": path, **times, "label": segment.label, "confidence": segment.confidence})
+        record = {"path": path, **times, "label": segment.label, "confidence": segment.confidence}
+        return self._line(record, assumed_fps)
 
-    def _line(self, record: dict[str, Any]) -> str | None:
+    def _line(self, record: dict[str, Any], assumed_fps: float | None) -> str | None:
         if self._style == "json":
-            return json.dumps(record)
+            return json.dumps(record | provenance(self._model, assumed_fps))
         if self._style == "csv":
             return csv_line(
                 (record | {"confidence": round(record["confidence"], 4)}).get(c) for c in self._columns
@@ -47,6 +53,11 @@ class Lines:
             return f"\n{span}\n{html.escape(label, quote=False)}{sure}"
         times = [f"{record[name]:.2f}" for name in ("start", "end") if name in record]
         return "\t".join([printable(record["path"]), *times, label, f"{record['confidence']:.2f}"])
+
+
+def provenance(model: str, assumed_fps: float | None) -> dict[str, Any]:
+    """What a JSON record says of how it was reached."""
+    return {"model": model} | ({"assumed_fps": assumed_fps} if assumed_fps else {})
 
 
 def _clock(seconds: float) -> str:

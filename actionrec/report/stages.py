@@ -8,6 +8,7 @@ from matplotlib.colors import hsv_to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from actionrec import marks
 from actionrec.arrays import Array
 from actionrec.features.keyframes import KeyFrame
 from actionrec.features.sampling import BLUR
@@ -44,7 +45,9 @@ def choose(keys: Iterable[KeyFrame], count: int, frames: Sequence[int] = ()) -> 
     return [kept[i] for i in sorted({int((k + 0.5) * len(kept) / count) for k in range(count)})]
 
 
-def write_sheet(keys: Sequence[KeyFrame], settings: FeatureSettings, name: str, path: PathLike) -> None:
+def write_sheet(
+    keys: Sequence[KeyFrame], settings: FeatureSettings, name: str, path: PathLike, *, force: bool = False
+) -> None:
     stages = [_stages(key, settings) for key in keys]
     columns = len(stages[0]) + (2 if settings.is_paper else 3)
     height = 1.55 * len(keys) + 0.7
@@ -62,7 +65,7 @@ def write_sheet(keys: Sequence[KeyFrame], settings: FeatureSettings, name: str, 
             _draw_flow(row[-1], key)
     for axes, heading in zip(grid[0], [*stages[0], "box", "30×20 and counts", "motion"], strict=False):
         axes.set_title(heading, fontsize=10)
-    save_figure(figure, path)
+    save_figure(figure, path, marks.SHEET, force=force)
 
 
 def _stages(key: KeyFrame, settings: FeatureSettings) -> dict[str, tuple[Array, float]]:

@@ -87,10 +87,10 @@ def _aligned(rows: Sequence[Sequence[object]]) -> Iterator[str]:
         yield "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
 
 
-def format_explanation(explanation: Explanation, style: str, shown: int) -> str:
+def format_explanation(explanation: Explanation, style: str, shown: int, provenance: dict[str, Any]) -> str:
     if style == "json":
         names = ("path", "label", "winner", "runner_up", "delta", "prior")
-        record = {name: getattr(explanation, name) for name in names}
+        record = {name: getattr(explanation, name) for name in names} | provenance
         return json.dumps(record | {"terms": [asdict(term) for term in explanation.terms]})
     winner, runner_up = printable(explanation.winner), printable(explanation.runner_up)
     lines = [f"{printable(explanation.path)}: {winner}, rather than {runner_up}"]
