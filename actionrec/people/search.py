@@ -1,7 +1,6 @@
 """Finding people who aren't being followed: proposals from the detector or from motion, then confirmed."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
@@ -10,11 +9,11 @@ import numpy as np
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
 from actionrec.networks import pose
-from actionrec.people.sighting import Box, Circle, Sighting, in_picture, sight, square
+from actionrec.people.sighting import Box, Circle, Sighting, gray_placement, in_picture, lit_part, sight, square
 from actionrec.people.skeleton import HIPS, SHOULDERS, VISIBLE
 
 Window = tuple[complex, float]  # a square's centre and side
-PROPOSED = 0.25  # the detector's least score; the pose network has the last word
+PROPOSED = 0.4  # the detector's least score for a closer look
 CONFIRMED = 0.8  # the pose network's least score for someone new
 MOVED = 12  # gray levels; smaller changes are noise
 LEAST_MOVING_HEIGHT = 0.12  # of the picture
@@ -22,13 +21,13 @@ LEAST_MOVING_HEIGHT = 0.12  # of the picture
 
 def whole(frame: Frame) -> Window:
     """The picture without its black bars."""
-    x, y, width, height = _lit(frame)
+    x, y, width, height = lit_part(frame)
     return complex(x + width / 2, y + height / 2), max(width, height)
 
 
 def closer(frame: Frame) -> list[Window]:
     """Overlapping parts of the picture, the middle first, in which the detector sees smaller heads."""
-    x, y, width, height = _lit(frame)
+    x, y, width, height = lit_part(frame)
     side = min(0.55 * max(width, height), width, height)
     across, down = (
         np.linspace(side / 2, length - side / 2, min(math.ceil((length - side) / (0.7 * side)) + 1, 5))
@@ -40,11 +39,10 @@ def closer(frame: Frame) -> list[Window]:
 
 
 def proposals(frame: Frame, window: Window) -> list[tuple[float, Circle]]:
-    """The detector's scores and circles in a window, the most prominent first."""
+    """The detector's scores and circles in a window."""
     scores, *ends = pose.detect(square(frame, *window, pose.DETECTOR_SIDE), PROPOSED)
     hips, crowns = (in_picture(points, *window, pose.DETECTOR_SIDE).tolist() for points in ends)
-    found = zip(scores.tolist(), map(Circle, hips, crowns), strict=True)
-    return sorted(found, key=lambda proposal: -proposal[0] * proposal[1].radius)
+    return list(zip(scores.tolist(), map(Circle, hips, crowns), strict=True))
 
 
 def confirmed(frame: Frame, circle: Circle, score: float) -> Sighting | None:
@@ -54,7 +52,7 @@ def confirmed(frame: Frame, circle: Circle, score: float) -> Sighting | None:
         if sighting.score < least:
             return None
         circle = sighting.circle
-    return replace(sighting, score=score * sighting.score) if shows_trunk(sighting) else None
+    return replace(sighting, score=score) if shows_trunk(sighting) else None
 
 
 def shows_trunk(sighting: Sighting) -> bool:
@@ -62,22 +60,17 @@ def shows_trunk(sighting: Sighting) -> bool:
     return bool((sighting.joints[[*SHOULDERS, *HIPS], 2] > VISIBLE).sum() >= 2 and sighting.circle.radius > 4)
 
 
-def moving(frame: Frame, before: Array) -> Iterator[Box]:
+def moving(frame: Frame, before: Array) -> Box | None:
     """The largest thing that has moved since the gray picture `before`, unless everything has."""
     if before.shape != frame.gray.shape:
-        return
+        return None
     change = cv2.blur(cv2.absdiff(frame.gray, before), (3, 3))
     level = max(MOVED * frame.gray.mean() / 128, 0.25 * float(change.max()), 3)
     mask = cv2.morphologyEx((change > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((17, 9), np.uint8))
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if contours and mask.mean() < 0.4:
         x, y, width, height = cv2.boundingRect(max(contours, key=cv2.contourArea))
-        left, top, _, tall = _lit(frame)
-        scale = tall / len(mask)
+        origin, scale = gray_placement(frame)
         if height > LEAST_MOVING_HEIGHT * len(mask):
-            yield left + x * scale, top + y * scale, width * scale, height * scale
-
-
-def _lit(frame: Frame) -> Box:
-    (x, y, across, down), (width, height) = frame.view, frame.size
-    return x * width, y * height, across * width, down * height
+            return origin.real + x * scale, origin.imag + y * scale, width * scale, height * scale
+    return None

@@ -12,6 +12,7 @@ from actionrec.people.skeleton import LANDMARKS
 
 Box = tuple[float, float, float, float]  # x, y, width, height
 MARGIN = 1.25  # of the crop around the body's circle, as the pose network was trained
+SURE = 0.7  # the score from which a sighting is surely a person; animals and cars seldom reach it
 
 
 @dataclass(frozen=True)
@@ -88,3 +89,15 @@ def overlap(a: Box, b: Box) -> float:
     across = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
     down = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
     return max(across, 0) * max(down, 0) / max(min(a[2] * a[3], b[2] * b[3]), 1e-9)
+
+
+def lit_part(frame: Frame) -> Box:
+    """The picture without its black bars."""
+    (x, y, across, down), (width, height) = frame.view, frame.size
+    return x * width, y * height, across * width, down * height
+
+
+def gray_placement(frame: Frame) -> tuple[complex, float]:
+    """Where the gray picture starts in the whole one, and the size there of one of its pixels."""
+    x, y, _, height = lit_part(frame)
+    return complex(x, y), height / len(frame.gray)
