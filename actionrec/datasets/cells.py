@@ -15,7 +15,7 @@ def read_time(cell: str, decimal_comma: bool) -> float:
         raise ValueError(
             f"'{cell}' could be {cell.replace(',', '.')} or {cell.replace(',', '')} seconds; write one"
         )
-    return seconds(cell.replace(",", "."))
+    return seconds(cell if "." in cell else cell.replace(",", ".", 1))
 
 
 def read_split(cell: str) -> str:

@@ -45,11 +45,7 @@ def media_in(listing: Listing, may_be_clip: Callable[[str], bool] = lambda folde
         else:
             media.append(file)
     if clips:
-        log.info(
-            "reading %s as one clip each, such as %s",
-            counted(len(clips), "folder of frames", "folders of frames"),
-            min(clips),
-        )
+        log.info("reading the frames in %s as video, such as %s", counted(len(clips), "folder"), min(clips))
     for files, kind in ((foreign, "with no video or image"), (drawn, "that actionrec drew")):
         if files:
             log.info("skipped %s %s, such as %s", counted(len(files), "file"), kind, files[0])

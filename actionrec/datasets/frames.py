@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import combinations, pairwise
 from pathlib import Path
 from statistics import mean, median
 from typing import TYPE_CHECKING
@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 FEWEST_FRAMES = 5  # fewer show no action, and too little to judge by
-PLACES = 7  # pairs of neighbours compared, spread over the folder
+PLACES = 15  # pairs of neighbours compared, spread over the folder
 THUMBNAIL = (32, 32)  # small enough to average sensor noise away
 NEAR = 0.7  # neighbouring frames differ by less than this share of what distant ones do; photos by about 1
 STILL = 0.25  # gray levels; neighbours this close are a video in which little moves
+UNRELATED = 30  # gray levels; pictures of different scenes are further apart than this
 _EXIF_MAKE = 0x010F
 
 
@@ -40,10 +41,14 @@ def _neighbours_alike(folder: str) -> bool | None:
         return None
     small = {index: thumbnail for index, (_, thumbnail) in readable.items()}
     near = [_difference(small[i], small[i + 1]) for i in places if i in small and i + 1 in small]
-    far = [_difference(small[i], small[j]) for i in small for j in small if j > i + 1]
+    far = [
+        _difference(small[i], small[j])
+        for i, j in combinations(places, 2)
+        if j > i + 1 and {i, j} <= small.keys()
+    ]
     if not near or not far:
         return None
-    return median(near) < max(STILL, NEAR * mean(far))
+    return mean(near) < max(STILL, NEAR * mean(far)) and median(near) < UNRELATED
 
 
 def _evenly_numbered(files: list[str]) -> bool:
