@@ -61,6 +61,7 @@ def test_a_killed_worker_fails_only_its_own_item(jobs):
     items = [0, "die", 2, "die", "die", 5]
     for item, result in zip(items, do(items, jobs=jobs), strict=True):
         assert result.startswith("die: its worker was killed") if item == "die" else result[0] == item
+    assert do(["die"], jobs=jobs, isolated=True)[0].startswith("die: its worker was killed")
 
 
 @pytest.mark.parametrize(

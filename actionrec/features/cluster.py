@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from actionrec import __version__
@@ -36,14 +36,18 @@ def on_cluster(
         with client:
             # The result of a task, not scattered data, so that it outlives the workers that hold it.
             shared = client.submit(bytes, pickle.dumps(work), pure=False)
-            messages = [pickle.dumps(item) for item in items]
-            futures = deque(client.map(_task_for(__version__), messages, work=shared, pure=False))
+            submit = partial(client.map, _task_for(__version__), work=shared, pure=False)
+            futures = deque(submit([pickle.dumps(item) for item in items]))
             for item in items:
-                try:
-                    version, answer = _wait_for(futures.popleft(), client, address)
-                except distributed.KilledWorker:
+                reply = _wait_for(futures.popleft(), client, address)
+                if reply is None:  # Dask blames all that a dead worker had queued, so try this one alone
+                    for other in futures:
+                        _wait_for(other, client, address)
+                    reply = _wait_for(submit([pickle.dumps(item)])[0], client, address)
+                if reply is None:
                     yield lost(item, "each worker that tried it died, most likely for lack of memory")
                     continue
+                version, answer = reply
                 if version != __version__:
                     raise ActionrecError(
                         f"a worker at {address} has {f'actionrec {version}' if version else 'no actionrec'}, "
@@ -55,7 +59,10 @@ def on_cluster(
                 yield result
 
 
-def _wait_for(future: Any, client: Any, address: str) -> tuple[str | None, bytes]:
+def _wait_for(future: Any, client: Any, address: str) -> tuple[str | None, bytes] | None:
+    """The task's reply, or None if the workers that held it died."""
+    from distributed import KilledWorker
+
     last_seen = time.monotonic()
     try:
         while time.monotonic() - last_seen < NO_WORKER_SECONDS:
@@ -65,6 +72,8 @@ def _wait_for(future: Any, client: Any, address: str) -> tuple[str | None, bytes
                 raise ConnectionError
             if client.nthreads():
                 last_seen = time.monotonic()
+    except KilledWorker:
+        return None
     except (OSError, CancelledError) as error:
         raise ActionrecError(f"lost the Dask scheduler at {address}; {_RESUME}") from error
     raise ActionrecError(

@@ -62,7 +62,14 @@ def extract_clips(
         to_do = [(clip, stamp) for clip, stamp in zip(clips, stamps, strict=True) if stamp not in finished]
         if len(to_do) < len(clips):
             log.info("reusing %s from an earlier run", counted(len(clips) - len(to_do), "unchanged clip"))
-        results = run_all(work, [c for c, _ in to_do], lambda _, cause: cause, jobs=jobs, scheduler=scheduler)
+        results = run_all(
+            work,
+            [c for c, _ in to_do],
+            lambda _, cause: cause,
+            jobs=jobs,
+            scheduler=scheduler,
+            isolated=len(clips) > 1,  # the one clip left may be the one that killed its worker
+        )
         cleanup.callback(results.close)
         for result, (clip, stamp) in zip(progress(results, len(to_do)), to_do, strict=True):
             if isinstance(result, str):

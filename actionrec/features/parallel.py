@@ -22,11 +22,12 @@ def run_all(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    isolated: bool = False,
 ) -> Generator[R, None, None]:
     """`work(item)` for each item, in order; `lost(item, cause)` for one whose process died.
 
     `work` is pickled, and sent once to each worker. `jobs` defaults to every core that we may use.
-    A single item is done in this process.
+    A single item is done in this process, which is quicker, unless it must be `isolated`.
     """
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, got {jobs}")
@@ -34,7 +35,7 @@ def run_all(
         from actionrec.features.cluster import on_cluster
 
         yield from on_cluster(work, items, lost, scheduler)
-    elif len(items) > 1:
+    elif len(items) > 1 or (items and isolated):
         yield from _Pool(work, lost).map(items, min(jobs or _cores(), len(items)))
     else:
         with _one_opencv_thread():
