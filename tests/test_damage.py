@@ -5,15 +5,22 @@ import resource
 import socket
 import struct
 import zlib
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import av
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 from support import encode, perform, records, silence, spawn
 
 import actionrec
+from actionrec.errors import MediaError
+from actionrec.media.source import Source
+
+pillow_heif.register_heif_opener()
 
 
 def cut(path, share):
@@ -104,7 +111,8 @@ def test_huge_frames_and_models_are_refused_under_a_memory_cap(model_file):
 
 
 @pytest.mark.parametrize(
-    "name", ["a.avi", "a.mp4", "a.mkv", "a.ts", "a.png", "a.jpg", "a.tiff", "a.webp", "a.bmp"]
+    "name",
+    ["a.avi", "a.mp4", "a.mkv", "a.ts", "a.png", "a.jpg", "a.tiff", "a.webp", "a.bmp", "a.avif", "a.heic"],
 )
 def test_fuzzed_media_give_a_verdict_or_an_error_and_no_noise(model, name, capfd):
     if name[2:] in ("avi", "mp4", "mkv", "ts"):
@@ -121,3 +129,20 @@ def test_fuzzed_media_give_a_verdict_or_an_error_and_no_noise(model, name, capfd
         (found,) = actionrec.predict(name, model)
         assert found.error or found.label is None or sum(found.scores.values()) == pytest.approx(1)
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_a_fuzzed_video_that_is_sampled_from_midway_gives_ordered_frames_or_an_error(name):
+    encode(name, perform("boxing", 8, 10, (64, 48)), "libx264", rate=10, gop_size=10)
+    original, random = np.fromfile(name, np.uint8), np.random.default_rng(0)
+    read = 0
+    for _ in range(60):
+        data = original.copy()
+        data[random.integers(0, len(data), 12)] = random.integers(0, 256, 12)
+        data.tofile(name)
+        with suppress(MediaError), Source(name, start=5.5) as source:
+            frames = list(source.sampled(0.3))
+            assert all(a.index < b.index and a.time < b.time for a, b in pairwise(frames))
+            assert all(frame.crop(np.eye(2, 3), (8, 8)).shape == (8, 8, 3) for frame in frames)
+            read += 1
+    assert read > 20

@@ -7,14 +7,17 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 from support import encode, perform, silence
 
 import actionrec
+from actionrec.media.kinds import holds_media, numbered_frames
 from actionrec.media.source import Source
 from actionrec.vision.motion import SPEED
 
+pillow_heif.register_heif_opener()
 X265 = {"x265-params": "log-level=none"}
 
 
@@ -208,7 +211,20 @@ def test_any_file_name(model, name):
 
 
 @pytest.mark.parametrize(
-    "variant", ["a.jpg", "a.BMP", "a.tiff", "a.webp", "16.png", "12.tif", "alpha.png", "exif.jpg", "png.avi"]
+    "variant",
+    [
+        "a.avif",
+        "a.heic",
+        "a.jpg",
+        "a.BMP",
+        "a.tiff",
+        "a.webp",
+        "16.png",
+        "12.tif",
+        "alpha.png",
+        "exif.jpg",
+        "png.avi",
+    ],
 )
 def test_images(model, variant):
     gray = perform("handwaving", size=(480, 360))[8]
@@ -246,3 +262,55 @@ def test_a_long_pause_between_frames_is_no_damage():
 )
 def test_a_part_without_frames_is_an_error(start, end, cause):
     assert cause in actionrec.predict(encode("a.mp4", perform("boxing")), start=start, end=end)[0].error
+
+
+@pytest.mark.parametrize("name", ["a.HEIC", "heic.mp4"])
+def test_a_tiled_heic_is_read_whole_and_upright(name):
+    gray, exif = perform("handwaving", size=(1280, 960))[8], Image.Exif()
+    exif[0x0112] = 6
+    stored = pillow_heif.from_pillow(Image.fromarray(np.rot90(gray)).convert("RGB"))
+    stored.save(name, tile_size=512, exif=exif.tobytes(), enc_params={"preset": "ultrafast"})
+    assert b"grid" in Path(name).read_bytes()
+    Image.fromarray(gray).save("plain.png")
+    (frame,) = frames_of(name)
+    assert frame.size == (1280, 960)
+    assert np.abs(frame.gray - frames_of("plain.png")[0].gray.astype(int)).mean() < 2
+
+
+@pytest.mark.parametrize(("name", "copies"), [("photo.avi", 1), ("photo", 2), ("photo.jpg", 4)])
+def test_a_jpeg_that_is_misnamed_or_carries_others_is_a_still(name, copies):
+    Image.fromarray(perform("boxing")[0]).save(name, "jpeg")
+    Path(name).write_bytes(Path(name).read_bytes() * copies)
+    with Source(name) as source:
+        assert (source.is_still, source.assumed_fps) == (True, None)
+
+
+def test_what_holds_media(capfd):
+    encode("a.mkv", perform("boxing", 0.2)).rename("camera.rec")
+    encode("a.ts", perform("boxing", 0.2), "libx264")
+    Image.new("L", (8, 8)).save("scan", "png")
+    Path("cars").write_text("BMW and other makes")
+    Path("list").write_text("ffconcat version 1.0\nfile a.ts\n")
+    Path("noise.bin").write_bytes(np.random.default_rng(0).bytes(5000))
+    Path("labels.csv").write_text("path,label")
+    assert all(map(holds_media, ["camera.rec", "scan", "a.DAV", "a.divx", "a.mod", "a.avif", "a.heic"]))
+    assert not any(map(holds_media, ["cars", "list", "noise.bin", "labels.csv", "absent", "-"]))
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("frames", "others", "is_series"),
+    [
+        ("img_9.jpg img_10.jpg img_011.JPG", ".img_1.jpg notes.txt", True),
+        ("cam2_0.png cam2_5.png cam2_10.png", "", True),
+        ("ann_1.jpg bo_2.jpg", "", False),
+        ("1_1.jpg 1_2.jpg 2_1.jpg", "", False),
+        ("1.jpg 01.jpg 2.jpg", "", False),
+        ("1.jpg", "", False),
+        ("", "1.mp4 2.mp4", False),
+    ],
+)
+def test_numbered_frames(frames, others, is_series):
+    for name in f"{frames} {others}".split():
+        Path(name).touch()
+    assert [Path(path).name for path in numbered_frames(".")] == (frames.split() if is_series else [])

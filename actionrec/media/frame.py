@@ -31,8 +31,12 @@ class Frame:
     def __init__(self, index: int, time: float, picture: Picture) -> None:
         self.index = index  # from 0
         self.time = time  # seconds after the first frame
-        self.size = picture.size  # of the whole upright picture with square pixels, black bars included
         self._picture: Picture | None = picture
+
+    @cached_property
+    def size(self) -> Size:
+        """Of the whole upright picture with square pixels, black bars included."""
+        return self._held().size
 
     @property
     def gray(self) -> Array:
@@ -53,7 +57,8 @@ class Frame:
         return self._held().crop(to_picture, size)
 
     def release(self) -> None:
-        """Drop the large picture. `gray` and `view` remain if either has been asked for."""
+        """Drop the large picture. `size` remains, and `gray` and `view` if either has been asked for."""
+        _ = self.size
         self._picture = None
 
     def in_gray(self) -> "Frame":

@@ -7,7 +7,7 @@ from functools import cached_property
 from io import BytesIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from actionrec.arrays import Array
 from actionrec.errors import MediaError
@@ -19,7 +19,6 @@ MAX_PIXELS = 160_000_000
 FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM")
 _TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 _CROP_ROWS = 720  # a person a third as tall as the photo still fills a network's input
-_TURNED = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
 
 
 class Still:
@@ -27,13 +26,14 @@ class Still:
 
     def __init__(self, data: bytes, reducer: Reducer) -> None:
         self._data, self._reducer = data, reducer
+        self._size: Size | None = None
 
-    @cached_property
+    @property
     def size(self) -> Size:
-        with _opened(self._data) as image:
-            # Pillow's TIFF reader reports the upright size already.
-            turned = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _TURNED
-            return (image.height, image.width) if turned else image.size
+        if self._size is None:
+            _ = self.rgb  # some formats tell their orientation only after their pixels
+        assert self._size
+        return self._size
 
     def reduce(self) -> Reduced:
         return self._reducer.prepare(self.read("L", rows=4 * HEIGHT))()
@@ -44,8 +44,11 @@ class Still:
     def read(self, mode: str, *, rows: int) -> Array:
         """The upright image as uint8 in mode L or RGB. A JPEG may come reduced, to no less than `rows`."""
         with _opened(self._data) as image:
+            width, height = image.size
             image.draft(mode, (rows, rows))
+            stored = image.size
             ImageOps.exif_transpose(image, in_place=True)
+            self._size = (width, height) if image.size == stored else (height, width)
             return np.asarray(_opaque(_eight_bit(image)).convert(mode))
 
     @cached_property
@@ -55,19 +58,23 @@ class Still:
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
+    formats: tuple[str, ...] = FORMATS
+    if data[4:8] == b"ftyp":
+        from pillow_heif import register_heif_opener  # its import would slow every other image
+
+        register_heif_opener()
+        formats = ("AVIF", "HEIF")
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(BytesIO(data), formats=FORMATS) as opened:
+        with warnings.catch_warnings(action="ignore"), Image.open(BytesIO(data), formats=formats) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise MediaError(_TOO_LARGE)
-            if opened.format == "WEBP" and getattr(opened, "is_animated", False):
-                raise MediaError("an animated WebP; save it as MP4 or GIF")
             yield opened
     except Image.DecompressionBombError as error:
         raise MediaError(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
         raise MediaError("a damaged image: its header can't be read") from error
-    except (OSError, ValueError, SyntaxError, TypeError) as error:
-        raise MediaError(f"a damaged image: {error}") from error
+    except (OSError, ValueError, SyntaxError, TypeError, EOFError, RuntimeError) as error:
+        raise MediaError(f"a damaged image: {str(error).strip()}") from error
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

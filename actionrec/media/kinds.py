@@ -26,6 +26,9 @@ _OTHER_SUFFIXES = _suffixes(
     "srt thm toml tsv txt wav xls xlsx xml yaml yml zip"
 )
 HEAD_BYTES = 512
+# HEIC and AVIF share the structure of MP4, and tell themselves apart by these.
+_STILL_BRANDS = {b"mif1", b"heic", b"heix", b"avif"}
+_ANIMATION_BRANDS = {b"msf1", b"avis"}
 
 
 def is_media(path: PathLike) -> bool:
@@ -76,13 +79,22 @@ def open_input(path: PathLike) -> BinaryIO:
         raise MediaError(error.strerror) from error
 
 
-def is_image(head: bytes, path: PathLike) -> bool:
-    """By the first bytes, as downloads are often misnamed. A raw MJPEG stream starts like a JPEG."""
-    if head.startswith(b"\xff\xd8\xff"):
-        return PurePath(path).suffix.lower() not in (".mjpeg", ".mjpg")
+def is_image(file: BinaryIO, head: bytes, path: PathLike) -> bool:
+    """By content, as downloads are often misnamed. Animations are not images."""
+    if head.startswith(b"\xff\xd8\xff"):  # a raw MJPEG stream starts so too
+        from actionrec.media.container import is_jpeg_stream
+
+        # Phones append depth maps and whole videos to a photo, so the name of a photo is believed.
+        suffix = PurePath(path).suffix.lower()
+        return suffix in IMAGE_SUFFIXES or not (suffix in (".mjpeg", ".mjpg") or is_jpeg_stream(file))
     if head.startswith(b"\x89PNG"):
-        return b"acTL" not in head[:64]  # or it is animated
-    return head.startswith((b"BM", b"II*\0", b"MM\0*", b"P5", b"P6")) or head[8:12] == b"WEBP"
+        return b"acTL" not in head[:64]
+    if head[8:12] == b"WEBP":
+        return not (head[12:16] == b"VP8X" and int.from_bytes(head[20:21]) & 2)  # the flag of animation
+    if head[4:8] == b"ftyp":
+        brands = {head[at : at + 4] for at in range(8, min(int.from_bytes(head[:4]), len(head)), 4)}
+        return bool(brands & _STILL_BRANDS) and not brands & _ANIMATION_BRANDS
+    return head.startswith((b"BM", b"II*\0", b"MM\0*", b"P5", b"P6"))
 
 
 def why_unreadable(head: bytes) -> str:
@@ -92,8 +104,6 @@ def why_unreadable(head: bytes) -> str:
         return "a playlist, not a video; only the file itself is read"
     if text.startswith(b"<"):
         return "a web page (HTML), not a video or image; download it again"
-    if head[4:12] in (b"ftypheic", b"ftypheix", b"ftypmif1"):
-        return "a HEIC image; save it as JPEG"
     if head[4:8] == b"ftyp":
         return "an MP4 without its index (moov atom); the recording or copy was cut short"
     if head.startswith((b"ID3", b"fLaC", b"\xff\xfb", b"\xff\xf1")) or head[8:12] == b"WAVE":

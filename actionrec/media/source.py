@@ -14,6 +14,7 @@ from actionrec.files import PathLike
 from actionrec.media.frame import Chooser, Frame
 from actionrec.media.kinds import HEAD_BYTES, STDIN, is_image, open_input
 from actionrec.media.span import Span
+from actionrec.media.ticks import Ticks
 from actionrec.media.video import Video
 
 
@@ -90,6 +91,10 @@ class Source:
         """With `colour`, each frame holds its whole picture until it is released. Without, only its gray."""
         return self._reader.frames(wanted, colour=colour)
 
+    def sampled(self, period: float) -> Iterator[Frame]:
+        """The frame nearest each multiple of `period` seconds, in colour. Others may go undecoded."""
+        return self.frames(Ticks(period, self.rate), colour=True)
+
     def pictures(self) -> Iterator[tuple[float, Array]]:
         """The time and the upright RGB picture of every frame."""
         return self._reader.pictures()
@@ -105,7 +110,7 @@ class Source:
             file = self._opened.enter_context(open_input(path))
             head = file.read(HEAD_BYTES)
             file.seek(0)
-        if is_image(head, path):
+        if is_image(file, head, path):
             from actionrec.media.stills import Photo
 
             self.is_still = True
@@ -127,10 +132,10 @@ def duration(path: PathLike, fps: float | None = None) -> float | None:
 
 
 def opens(path: PathLike) -> bool:
-    """Whether a file opens as a video or image."""
+    """Whether a file gives a frame."""
     try:
-        with Source(os.path.abspath(path), threads=False):  # noqa: PTH100 (so that "-" is a file)
-            return True
+        with Source(os.path.abspath(path), threads=False) as source:  # noqa: PTH100 (so that "-" is a file)
+            return next(source.frames(lambda index, time: True, colour=True)).gray.size > 0
     except MediaError:
         return False
 

@@ -1,224 +1,178 @@
-"""Decoding video: true times, damage survived and measured, and nothing opened but the input."""
+"""Decoding video: true times and frame numbers, and damage survived and measured."""
 
-import itertools
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from typing import IO
 
 import av
 
 from actionrec.arrays import Array
 from actionrec.errors import MediaError
-from actionrec.media.frame import ASSUMED_FPS, HEIGHT, Chooser, Frame
-from actionrec.media.kinds import why_unreadable
+from actionrec.media.container import LIMITS, Container, Packet
+from actionrec.media.frame import HEIGHT, Chooser, Frame
 from actionrec.media.pixels import Pixels
+from actionrec.media.seeking import Seek
+from actionrec.media.skipping import Skipper, can_skip
 from actionrec.media.span import Span
+from actionrec.media.ticks import Ticks
 from actionrec.text import counted
 
-MAX_PIXELS = 8192 * 8192
-_TOO_LARGE = "its frames are larger than the limit of 8192×8192 pixels"
 _UNDECODABLE = "the video is damaged, or past the limit of 8192×8192 pixels"
-# Playlists and image sequences name other files and hosts, so only true containers are allowed.
-_CONTAINERS = (
-    "avi,mov,matroska,mpeg,mpegts,mpegvideo,gif,flv,asf,ogg,nut,yuv4mpegpipe,"
-    "h264,hevc,m4v,mjpeg,jpeg_pipe,mpjpeg,ivf,mxf,dv,apng,dhav,rm"
-)
-_INDEXED = ("mov", "matroska", "avi")
+_GRAY_RUN = 32  # decoding a run of frames and then analysing them keeps each in the processor's caches
+_COLOUR_AHEAD = 4  # whole pictures: enough to even out the cost of key frames, and 50 MB in 4K
+_Stamped = tuple[int | None, av.VideoFrame | None]  # a frame that was left undecoded has no picture
 
 
 class Video:
     """One pass over the main video stream of an open file."""
 
-    pixels: Pixels  # converts the decoded pictures; there from the first one on
+    _pixels: Pixels  # converts the decoded pictures; there from the first one on
 
     def __init__(self, file: IO[bytes], head: bytes, span: Span, fps: float | None, *, threads: bool) -> None:
-        self._span = span
-        limits = {"max_pixels": str(MAX_PIXELS)}
-        guards = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
-        self._piped = not file.seekable()
-        if self._piped:
-            guards["analyzeduration"] = "500000"  # microseconds; a live stream mustn't wait for five seconds
-        try:
-            self._container = av.open(
-                file, "r", options=limits, container_options=guards
-            )
-        except (av.FFmpegError, OSError, ValueError) as error:
-            raise MediaError(why_unreadable(head)) from error
-        try:
-            self._stream = self._main_stream(head)
-        except MediaError:
-            self.close()
-            raise
-        codec = self._stream.codec_context
-        codec.options = limits
-        codec.thread_type = "AUTO"
-        codec.thread_count = 0 if threads and codec.height >= 3 * HEIGHT else 1
-        self._fps = fps
-        self._own_rate = float(self._stream.guessed_rate or self._stream.average_rate or ASSUMED_FPS)
-        self.rate = fps or self._own_rate
-        self.assumed_fps: float | None = None
-        self._aspect = float(self._stream.sample_aspect_ratio or 1)
+        self._container = Container(file, head)
+        self._span, self._fps = span, fps
+        self._codec = self._container.stream.codec_context
+        self._threaded = threads and self._codec.height >= 3 * HEIGHT
+        self._codec.options = dict(LIMITS)
+        self._codec.thread_type = "AUTO"
+        self._codec.thread_count = 0 if self._threaded else 1
+        self._ahead = ThreadPoolExecutor(1)  # which starts no thread until it is given work
+        self._skipper: Skipper | None = None
+        self.rate = fps or self._container.rate
+        self.assumed_fps = None if fps or self._container.is_timed else self.rate
         self.end = 0.0  # when the latest frame stops showing
         self.damage: str | None = None
-        self._faults = 0
-        self._is_avi = self._container.format.name == "avi"
-        self._tick = float(self._stream.time_base or 0)
 
     def close(self) -> None:
+        self._ahead.shutdown(cancel_futures=True)
         self._container.close()
 
     @property
     def duration(self) -> float | None:
-        """Seconds, as declared."""
-        seconds = _own_seconds(self._stream) or (self._container.duration or 0) / av.time_base
-        return seconds * self._own_rate / self.rate or None
-
-    def _main_stream(self, head: bytes) -> av.VideoStream:
-        cover = av.stream.Disposition.attached_pic
-        streams = [s for s in self._container.streams.video if not s.disposition & cover]
-        if not streams:
-            audio = self._container.streams.audio
-            raise MediaError("audio only, with no video stream" if audio else why_unreadable(head))
-        streams = [s for s in streams if s.codec_context is not None]
-        if not streams:
-            raise MediaError("its video codec is not supported")
-        # A cover picture isn't always marked as one, but it lasts no time.
-        stream = max(streams, key=lambda s: (not 0 < _own_seconds(s) < 0.25, _area(s)))
-        if _area(stream) > MAX_PIXELS:
-            raise MediaError(_TOO_LARGE)
-        return stream
+        if self._fps is None:
+            return self._container.seconds
+        count = self._container.frame_count
+        return count / self._fps if count else None
 
     def frames(self, wanted: Chooser, *, colour: bool) -> Iterator[Frame]:
         self._skip_deblocking()
-        frames = (self.pixels.frame(*timed) for timed in self.decode() if wanted(*timed[:2]))
-        if colour:
-            yield from frames
-            return
-        # Decoding a run of frames and then analysing them keeps each in the processor's caches.
-        while run := list(itertools.islice(map(Frame.in_gray, frames), 1 if self._piped else 32)):
-            yield from run
+        decoded = self._decode(wanted if colour and isinstance(wanted, Ticks) else None)
+        frames = (
+            self._pixels.frame(index, time, picture)
+            for index, time, picture in decoded
+            if wanted(index, time)
+        )
+        if self._container.piped:  # a live frame mustn't wait for the next
+            yield from frames if colour else map(Frame.in_gray, frames)
+        elif colour:
+            yield from self._read_ahead(frames) if self._threaded else frames
+        else:
+            while run := list(islice(map(Frame.in_gray, frames), _GRAY_RUN)):
+                yield from run
 
     def pictures(self) -> Iterator[tuple[float, Array]]:
-        return ((time, self.pixels.colour(picture)) for _, time, picture in self.decode())
+        return ((time, self._pixels.colour(picture)) for _, time, picture in self._decode())
 
     def _skip_deblocking(self) -> None:
         """Worth a fifth of the decoding time, and invisible once large frames are reduced."""
-        codec = self._stream.codec_context
-        if codec.height >= 6 * HEIGHT and codec.name in ("h264", "hevc"):
-            codec.options = {**codec.options, "skip_loop_filter": "all"}
+        if self._codec.height >= 6 * HEIGHT and self._codec.name in ("h264", "hevc"):
+            self._codec.options = {**self._codec.options, "skip_loop_filter": "all"}
 
-    def decode(self) -> Iterator[tuple[int, float, av.VideoFrame]]:
-        """Yield the index, time and picture of each frame from `start` up to `end` seconds."""
-        start, end = self._span.start, self._span.end
-        pictures = self._pictures()
-        first = next(pictures, None)
-        if first is None:
-            cause = "MP4 can't be piped; use NUT, MPEG-TS or Matroska" if self._piped else _UNDECODABLE
-            raise MediaError(f"no frame can be decoded: {cause}")
-        self.pixels = Pixels(first, self._aspect)
-        interval = 1 / self.rate
-        stamp = None if self._fps else self._stamp(first)
-        origin, index, time = stamp or 0.0, -1, -interval
-        sought = start > 5 and stamp is not None and self._seek(origin + start - 1)
-        pictures = self._pictures() if sought else itertools.chain([first], pictures)
-        decoded = chosen = 0
-        for picture in pictures:
-            stamp = None if self._fps else self._stamp(picture)
-            if stamp is None:
-                time += interval
-            elif stamp - origin < time - 1:  # the clock restarts where recordings were joined
-                time += interval
-                origin = stamp - time
-            else:
-                time = max(stamp - origin, time + 1e-4)
-            index = round(time * self.rate) if sought and not decoded else index + 1
-            if time >= end - 1e-6:
-                self.end = end
+    def _read_ahead(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        """The decoder's own threads stand still while the caller works; this keeps them fed."""
+        coming = deque(self._ahead.submit(next, frames, None) for _ in range(_COLOUR_AHEAD))
+        while frame := coming.popleft().result():
+            coming.append(self._ahead.submit(next, frames, None))
+            yield frame
+
+    def _decode(self, ticks: Ticks | None = None) -> Iterator[tuple[int, float, av.VideoFrame]]:
+        """The index, time and picture of each frame in the span, or at least of those that `ticks` wants."""
+        container, span = self._container, self._span
+        origin, first_index, stamped = self._enter(ticks)
+        clock = _Clock(origin, container)
+        decoded = inside = 0
+        for index, (stamp, picture) in enumerate(stamped, first_index):
+            clock.advance(stamp)
+            time = index / self._fps if self._fps else clock.time
+            if span.ends_by(time):
+                self.end = span.end
                 break
             decoded += 1
-            self.end = time + interval
-            if time >= start - 1e-6:
-                chosen += 1
-                yield index, time, picture
+            self.end = time + 1 / self.rate
+            if span.holds(time):
+                inside += 1
+                if picture is not None:
+                    yield index, time, picture
         else:
-            self._assess_length(decoded, origin)
-        if self._faults and not self.damage:
-            places = counted(self._faults, "place")
+            self._assess_length(decoded, clock)
+        if container.faults and not self.damage:
+            places = counted(container.faults, "place")
             self.damage = f"damaged: {counted(decoded, 'frame')} decoded, with errors in {places}"
-        if self.end <= start:
-            raise MediaError(f"the video ends at {self.end:.2f} s, before the start at {start:g} s")
-        if not chosen:
-            raise MediaError(f"there is no frame between {start:g} and {end:g} s")
+        span.check(self.end, inside)
 
-    def _seek(self, seconds: float) -> bool:
-        if self._piped or not self._container.format.name.startswith(_INDEXED):
-            return False
-        try:
-            self._container.seek(int(seconds / (self._stream.time_base or 1)), stream=self._stream)
-        except (av.FFmpegError, OverflowError):
-            return False
-        return True
+    def _enter(self, ticks: Ticks | None) -> tuple[int | None, int, Iterator[_Stamped]]:
+        """The very first frame's stamp; then the index at which reading begins, and the frames from there."""
+        container = self._container
+        seek = Seek(container, 0 if self._fps else self._span.start)
+        stamped = self._stamped(seek.packets())
+        origin, first = next(stamped, (None, None))
+        if first is None:
+            cause = "MP4 can't be piped; use NUT, MPEG-TS or Matroska" if container.piped else _UNDECODABLE
+            raise MediaError(f"no frame can be decoded: {cause}")
+        self._pixels = Pixels(first, float(container.stream.sample_aspect_ratio or 1))
+        index = 0
+        opening: list[_Stamped] = [(origin, first)]
+        if seek.jump(origin):
+            stamped = self._stamped(seek.packets())
+            opening = list(islice(stamped, 1))
+            index = seek.index(origin or 0, opening[0][0] or 0) if opening else 0
+        if ticks and not self._fps and origin is not None and can_skip(container, first):
+            self._skipper = Skipper(ticks, self._span, origin, container.tick)
+        return origin, index, chain(opening, stamped)
 
-    def _stamp(self, picture: av.VideoFrame) -> float | None:
-        # AVI stores no presentation times, and those guessed for B-frames come out of order.
-        ticks = picture.dts if self._is_avi else picture.pts
-        return None if ticks is None else ticks * self._tick
-
-    def _pictures(self) -> Iterator[av.VideoFrame]:
-        decode = self._stream.codec_context.decode
-        for packet in self._packets():
+    def _stamped(self, packets: Iterable[Packet]) -> Iterator[_Stamped]:
+        """Every frame in the order of showing."""
+        container = self._container
+        for packet in chain(packets, [None]):
+            if self._skipper and packet is not None:
+                self._codec.skip_frame = "NONREF" if self._skipper.spares(packet) else "DEFAULT"
             try:
-                pictures = decode(packet)
+                pictures = self._codec.decode(packet)
             except av.FFmpegError:
-                self._faults += 1
+                container.faults += 1
                 continue
             for picture in pictures:
-                self._faults += picture.is_corrupt
-                yield picture
+                container.faults += picture.is_corrupt
+                stamp = container.stamp(picture)
+                if self._skipper and stamp is not None:
+                    yield from ((other, None) for other in self._skipper.skipped_before(stamp))
+                yield stamp, picture
+        if self._skipper:
+            yield from ((other, None) for other in self._skipper.skipped_before())
 
-    def _packets(self) -> Iterator[av.Packet | None]:  # type: ignore[type-arg,unused-ignore]
-        own, position, latest, carried = self._stream.index, 0, 0, 0
-        try:
-            for packet in self._container.demux():
-                if packet.size and packet.stream_index == own:  # an empty packet would end the decoder
-                    # Demuxers skip rubbish without a word. It shows as both time and bytes gone missing.
-                    here, now = packet.pos or position, packet.pts or latest
-                    gap = carried and (now - latest) * self._tick > max(0.25, 6 / self.rate)
-                    self._faults += bool(gap and here - position > 2 * carried + 4096 and not self._is_avi)
-                    position, latest, carried = here, max(now, latest), 0
-                    yield packet
-                carried += packet.size
-        except (av.FFmpegError, OSError, IndexError):
-            self._faults += self._container.format.name != "mpjpeg"  # which always ends this way
-        yield None
-
-    def _assess_length(self, decoded: int, origin: float) -> None:
+    def _assess_length(self, decoded: int, clock: "_Clock") -> None:
         """Compare by time: a variable frame rate makes frame counts disagree in sound files."""
-        stream, alone = self._stream, len(self._container.streams) == 1
-        if self._is_avi:
-            declared = stream.frames * self._tick if stream.frames < 2**30 else 0  # a pipe's placeholder
-        elif self._container.format.name == "asf" and not alone:  # it gives the longest stream's length
-            declared = 0
-        elif stream.duration:
-            declared = _own_seconds(stream)
-        else:
-            declared = (
-                _own_seconds(stream) or alone * (self._container.duration or 0) / av.time_base
-            ) - origin
-        if not self._piped and not self._fps and self.end < declared - max(0.25, 3 / self.rate):
-            extent = f"{self.end:.1f} s of the {declared:.1f} s that it declares"
+        interval, declared = 1 / self._container.rate, self._container.promised_end(clock.origin)
+        reached = clock.time + interval
+        if reached < declared - max(0.25, 3 * interval):
+            extent = f"{reached:.1f} s of the {declared:.1f} s that it declares"
             self.damage = f"truncated or damaged: {counted(decoded, 'frame')} decoded, {extent}"
 
 
-def _own_seconds(stream: av.VideoStream) -> float:
-    """The stream's declared length, or 0. Matroska keeps it in a tag."""
-    if stream.duration:
-        return float(stream.duration * (stream.time_base or 0))
-    try:
-        hours, minutes, seconds = map(float, stream.metadata.get("DURATION", "").split(":"))
-    except ValueError:
-        return 0
-    return 3600 * hours + 60 * minutes + seconds
+class _Clock:
+    """Turns stamps into seconds after the first frame, which only ever grow."""
 
+    def __init__(self, origin: int | None, container: Container) -> None:
+        self._tick, self._interval = container.tick, 1 / container.rate
+        self.origin, self.time = (origin or 0) * self._tick, -self._interval
 
-def _area(stream: av.VideoStream) -> int:
-    return stream.codec_context.width * stream.codec_context.height
+    def advance(self, stamp: int | None) -> None:
+        if stamp is None:
+            self.time += self._interval
+        elif stamp * self._tick - self.origin < self.time - 1:  # it restarts where recordings were joined
+            self.time += self._interval
+            self.origin = stamp * self._tick - self.time
+        else:
+            self.time = max(stamp * self._tick - self.origin, self.time + 1e-4)
