@@ -16,7 +16,7 @@ from real_sets import folder, print_table
 from actionrec.features.sampling import Ticks
 from actionrec.files import scratch_folder
 from actionrec.media.source import Source
-from actionrec.people.census import iou
+from actionrec.people.edges import iou
 from actionrec.people.crowd import Crowd
 from actionrec.report import mot
 

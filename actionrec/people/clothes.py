@@ -7,7 +7,7 @@ import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
-from actionrec.people.census import piece
+from actionrec.people.edges import piece
 
 BANDS, _ROWS, _COLUMNS = 5, 40, 16
 # The bins' centres in 8-bit Lab. Street clothes are dark and dull, so the bins are closest there.

@@ -1,60 +1,39 @@
 """Following everyone in the picture, each under a number of their own, without looking ahead."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import lap
 import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
-from actionrec.people import posing
-from actionrec.people.census import area, as_box, as_edges, census, common, in_front, iou
-from actionrec.people.clothes import UNKNOWN, Clothes
-from actionrec.people.course import Course
-from actionrec.people.sighting import Circle, Sighting
+from actionrec.people import matching, posing
+from actionrec.people.census import CERTAIN
+from actionrec.people.course import POSED, Course
+from actionrec.people.edges import area, as_box, as_edges, common, is_apart, stacked
+from actionrec.people.member import Member
+from actionrec.people.search import CONFIRMED, shows_trunk
+from actionrec.people.sighting import Circle, Sighting, sight
 from actionrec.people.skeleton import JOINTS
 
 MOST_PEOPLE = 20  # at once; each costs a run of the pose network in every frame
-# Seconds between the detector's runs, less some slack for uneven frame times.
-BUSY, CALM = 0.15, 0.45
-LONGEST_HIDDEN = 2.5  # seconds; after that someone is a new person
-LIKELY = 0.9  # the detector's least score for someone new
-CERTAIN = 0.98  # and for someone who is reported without being seen again
-SIGHTINGS = 3  # how often the detector must find anyone else in a row
-MOST_SURPRISE = 13.0  # nats; past it a box is someone else's
-CLOTHES = 25.0  # nats for wholly different colours
-HIDDEN_EDGE = 3.0  # how much less sure an edge is where it meets someone nearer
-POSED_EDGE = 1.5  # and one that is taken from the joints
-OVERLAPS = 0.5  # the IoU from which a doubtful box is taken for someone just seen there
-APART = 0.1  # the share of a box that others may cover while joints alone are trusted to move it
-BORDER = 0.02  # how near the picture's border a box is cut off by it, in the person's size
-LEFT = 0.5  # the share of their box still in the picture at which someone who is missed has left
+# The detector runs at the first frame this long after its last run: every 0.2 or 0.5 s at ten frames a second.
+BUSY_SECONDS, CALM_SECONDS = 0.15, 0.45
+HIDDEN_SECONDS = 2.5  # someone unseen for longer is a new person
+SIGNS = 3  # needed for a number: each detection in a row is one, as are a certain score and a pose
+LEFT = 0.5  # the share of their box still in the picture at which someone unseen has left
 PART = 0.7  # the share of a box within another's from which it may be a piece of that person
 
 
-@dataclass(eq=False)
-class _Person:
-    course: Course
-    clothes: Clothes
-    score: float
-    detected: float  # when last
-    sightings: int = 1
-    track: int = 0  # until first reported
-    missed: bool = False  # in the detector's last run
-    pose: Sighting | None = None
-    margins: Array | None = None  # from the joints' box to the detector's
-
-
 class Crowd:
-    """A Tracker of everyone. Someone who is hidden has no sighting, and returns under the same number."""
+    """A `Tracker` of everyone. Someone who is hidden has no sighting, and returns under the same number."""
 
     def __init__(self) -> None:
         self.others = False  # whether there have been more than MOST_PEOPLE at once
         self.ended: list[int] = []  # the tracks that the last `see` retired for good
-        self._people: list[_Person] = []
+        self._members: list[Member] = []
         self._tracks = 0
-        self._time = self._counted = -math.inf
+        self._time = self._counted_at = -math.inf
         self._size = (0, 0)
         self._calm = False
 
@@ -62,143 +41,106 @@ class Crowd:
         self.ended = []
         opening = cut or frame.size != self._size
         if opening:
-            self._retire(self._people)
-        for person in self._people:
-            person.course.advance(max(frame.time - self._time, 0), shift)
+            self._retire(self._members)
+        for member in self._members:
+            member.course.advance(max(frame.time - self._time, 0), shift)
+            member.seen_in = member.seen_in + [shift.real, shift.imag] * 2
         self._time, self._size = frame.time, frame.size
-        self._retire([person for person in self._people if self._is_gone(person)])
-        counting = opening or abs(frame.time - self._counted) >= (CALM if self._calm else BUSY)
-        if counting:
+        self._follow(frame, shift)
+        self._retire([member for member in self._members if self._is_gone(member)])
+        due = opening or abs(frame.time - self._counted_at) >= (CALM_SECONDS if self._calm else BUSY_SECONDS)
+        if due:
             self._count(frame)
-        self._pose(frame, shift, counting)
+        self._settle(frame, counted=due)
         return self._report(opening)
 
-    def _count(self, frame: Frame) -> None:
-        """Run the detector, and give its boxes to those they belong to."""
-        self._counted = frame.time
-        scores, boxes = census(frame)
-        likely = scores >= LIKELY
-        nearer = [boxes[likely & in_front(box, boxes)] for box in boxes]
-        clothes = [Clothes.of(frame, *pair) for pair in zip(boxes, nearer, strict=True)]
-        doubts = np.reshape([_doubt(*pair) for pair in zip(boxes, nearer, strict=True)], (-1, 4))
-        people, shape = self._people, (len(self._people), len(boxes))
-        colours = np.reshape([[p.clothes.difference(c) - UNKNOWN for c in clothes] for p in people], shape)
-        costs = np.reshape([p.course.surprise(self._whole(p, boxes), doubts) for p in people], shape)
-        costs += CLOTHES * colours
-        overlaps = iou(self._edges(people), boxes)
-        known = np.array([p.track > 0 for p in people], bool)[:, None]
-        fresh = np.array([not p.missed or p.pose is not None for p in people], bool)[:, None]
-        owners = np.full(len(boxes), -1)
-        _assign(owners, costs, known & likely, MOST_SURPRISE)
-        _assign(owners, costs, ~known & likely, MOST_SURPRISE)
-        steady = owners >= 0
-        # A fall changes a box more than any course foresees.
-        _assign(owners, -overlaps, fresh & likely & (colours < UNKNOWN), -posing.FITS)
-        _assign(owners, costs, known & (overlaps > OVERLAPS), MOST_SURPRISE / 2)
-        for number, person in enumerate(people):
-            person.missed = number not in owners
-        for number in np.flatnonzero(owners >= 0):
-            person = people[owners[number]]
-            if likely[number]:
-                person.clothes.learn(clothes[number])
-                if not steady[number]:
-                    person.course.loosen()
-            self._correct(person, boxes[number], doubts[number] if likely[number] else HIDDEN_EDGE)
-            person.score, person.detected = float(scores[number]), frame.time
-            person.sightings += 1
-        self._retire([person for person in people if person.missed and not person.track])
-        for number in np.flatnonzero(likely & (owners < 0)):
-            taken = self._edges([person for person in self._people if not person.missed])
-            if (
-                not (common(boxes[number], taken) > PART * area(boxes[number])).any()
-                or scores[number] >= CERTAIN
-            ):
-                newcomer = _Person(Course(boxes[number]), clothes[number], float(scores[number]), frame.time)
-                self._people.append(newcomer)
-        self._limit()
+    def _follow(self, frame: Frame, shift: complex) -> None:
+        """Place the joints of those who had some, and let them carry the boxes of those who stand apart."""
+        for member, own, others in self._in_view():
+            if (before := member.pose) is None:
+                continue
+            apart, pose = is_apart(own, others), sight(frame, before.circle.moved(shift + member.step))
+            # With nobody to slide onto, joints are believed where they leave the course: people stop and fall.
+            places = [own, as_edges(before.box)] if apart else [own]
+            if not any(posing.belongs(pose, place, others) for place in places):
+                member.pose, self._calm = None, False
+                continue
+            # Half of the last step: a whole one overshoots with every jitter.
+            member.pose, member.step = pose, (pose.circle.hips - before.circle.hips - shift) / 2
+            if apart:
+                member.course.correct(as_edges(pose.box) + member.margins, POSED, trusted=True)
+                if pose.score >= CONFIRMED and shows_trunk(pose):  # the detector often misses those who lie
+                    member.seen_at, member.seen_in = frame.time, member.course.visible
 
-    def _limit(self) -> None:
-        """Keep the largest of those in view, and as many who are hidden."""
-        ranked = sorted(self._people, key=lambda person: -float(area(person.course.edges)))
-        shown, hidden = ([p for p in ranked if p.missed == missed] for missed in (False, True))
+    def _count(self, frame: Frame) -> None:
+        """Run the detector, and give its boxes to those they belong to, or to newcomers."""
+        self._counted_at = frame.time
+        found = matching.detections(frame)
+        owners = matching.owners(self._members, found)
+        for member in self._members:
+            member.missed = member not in owners
+        self._retire([member for member in self._members if member.missed and not member.track])
+        for new, owner in zip(found, owners, strict=True):
+            if owner:
+                owner.course.correct(new.edges, new.doubt, trusted=new.likely and new.apart)
+                owner.score, owner.seen_at, owner.seen_in = new.score, frame.time, new.edges
+                owner.detections += 1
+                if new.likely:
+                    owner.clothes.learn(new.clothes)
+            elif new.score >= CERTAIN or (new.likely and not self._is_part(new.edges)):
+                course = Course(new.edges, frame.size)
+                self._members.append(Member(course, new.clothes, new.score, frame.time, new.edges))
+        # Keep the largest of those in view, and as many of the hidden.
+        ranked = sorted(self._members, key=lambda member: -float(area(member.course.visible)))
+        shown, hidden = ([m for m in ranked if m.in_view == in_view] for in_view in (True, False))
         self.others |= len(shown) > MOST_PEOPLE
         self._retire(shown[MOST_PEOPLE:] + hidden[MOST_PEOPLE:])
 
-    def _pose(self, frame: Frame, shift: complex, counted: bool) -> None:
-        """Place everyone's joints, and let them carry the boxes between the detector's runs."""
-        people = [person for person in self._people if person.pose or not person.missed]
-        edges = self._edges(people)
-        self._calm = not any(person.missed for person in self._people)
-        for number, person in enumerate(people):
-            own, others = edges[number], np.delete(edges, number, axis=0)
-            alone = common(own, others).sum() <= APART * area(own)
-            before, person.pose = person.pose, None
-            if before and (alone or not person.missed):
-                person.pose = posing.followed(frame, before.circle.moved(shift), own, others)
-            if not person.pose and not person.missed:
-                person.margins = None
-                person.pose = posing.found(
-                    frame, own, others, 5 if counted and (alone or person.sightings == 1) else 1
-                )
-            if person.pose and counted and not person.missed:
-                person.margins = own - as_edges(person.pose.box)
-            elif person.pose and alone and person.margins is not None:
-                self._correct(person, as_edges(person.pose.box) + person.margins, POSED_EDGE)
-            self._calm &= bool(alone and person.pose and person.sightings >= SIGHTINGS)
+    def _settle(self, frame: Frame, *, counted: bool) -> None:
+        """Hold the joints against the detector's new boxes, and look for those of people who have none."""
+        self._calm = all(member.in_view for member in self._members)
+        for member, own, others in self._in_view():
+            apart, before = is_apart(own, others), member.pose
+            if member.missed:
+                member.pose = before if apart else None
+            else:
+                if not before or (counted and not posing.belongs(before, own, others)):
+                    thorough = counted and (apart or member.detections == 1)
+                    member.pose, member.step = posing.found(frame, own, others, thorough=thorough), 0
+                if member.pose and (counted or not before):
+                    member.margins = own - as_edges(member.pose.box)
+            self._calm &= bool(apart and member.pose and member.detections >= SIGNS)
 
     def _report(self, opening: bool) -> list[Sighting]:
-        """In the `opening` frame of a shot, which may be a photo, nobody can wait to be seen again."""
-        people = [person for person in self._people if person.pose or not person.missed]
-        edges = self._edges(people)
-        poses = posing.uncovered([person.pose for person in people], edges)
+        """The `opening` frame of a shot, which may be a photo, needs one sign fewer."""
+        members = [member for member in self._members if member.in_view]
+        members.sort(key=lambda member: member.course.visible[0])  # newcomers are numbered from the left
+        edges = stacked(member.course.visible for member in members)
+        poses = posing.uncovered([member.pose for member in members], edges)
         sightings = []
-        for person, own, pose in sorted(zip(people, edges, poses, strict=True), key=lambda each: each[1][0]):
-            signs = (person.score >= CERTAIN) + (pose is not None)
-            if not person.track and person.sightings + signs + opening >= SIGHTINGS:
-                person.track = self._tracks = self._tracks + 1
-            if person.track:
-                box = as_box(own)
-                pose = pose or Sighting(box, np.zeros((len(JOINTS), 3), np.float32), Circle.around(box), 0)
-                sightings.append(replace(pose, box=box, score=person.score, track=person.track))
+        for member, box, pose in zip(members, map(as_box, edges), poses, strict=True):
+            signs = member.detections + (member.score >= CERTAIN) + (pose is not None) + opening
+            if not member.track and signs >= SIGNS:
+                member.track = self._tracks = self._tracks + 1
+            if member.track:
+                known = pose or Sighting(box, np.zeros((len(JOINTS), 3), np.float32), Circle.around(box), 0)
+                sightings.append(replace(known, box=box, score=member.score, track=member.track))
         return sorted(sightings, key=lambda sighting: sighting.track)
 
-    def _edges(self, people: list[_Person]) -> Array:
-        """What is in the picture of each."""
-        return np.reshape([person.course.edges for person in people], (-1, 4)).clip(0, self._size * 2)
+    def _in_view(self) -> list[tuple[Member, Array, Array]]:
+        """Those who aren't hidden, with their own edges and the others'."""
+        members = [member for member in self._members if member.in_view]
+        edges = stacked(member.course.visible for member in members)
+        return [(member, edges[n], np.delete(edges, n, axis=0)) for n, member in enumerate(members)]
 
-    def _whole(self, person: _Person, boxes: Array) -> Array:
-        """A box that the picture's border cuts off may go on as far as the person is expected to."""
-        outward, expected = np.array([-1, -1, 1, 1]), person.course.edges
-        cut_off = (boxes - np.array([0, 0, *self._size])) * outward > -BORDER * person.course.size
-        return np.where(cut_off & ((expected - boxes) * outward > 0), expected, boxes)
+    def _is_part(self, edges: Array) -> bool:
+        taken = stacked(member.course.visible for member in self._members if not member.missed)
+        return bool((common(edges, taken) > PART * area(edges)).any())
 
-    def _correct(self, person: _Person, edges: Array, doubt: Array | float) -> None:
-        whole = self._whole(person, edges)
-        person.course.correct(whole, np.where(whole == edges, doubt, HIDDEN_EDGE**2))
+    def _is_gone(self, member: Member) -> bool:
+        inside = area(member.course.visible) / area(member.course.edges)
+        return bool(self._time - member.seen_at > HIDDEN_SECONDS or inside <= (0 if member.in_view else LEFT))
 
-    def _is_gone(self, person: _Person) -> bool:
-        inside = area(self._edges([person])[0]) / area(person.course.edges)
-        return bool(self._time - person.detected > LONGEST_HIDDEN or inside <= LEFT * person.missed)
-
-    def _retire(self, people: list[_Person]) -> None:
-        self.ended += [person.track for person in people if person.track]
-        self._people = [person for person in self._people if person not in people]
-
-
-def _doubt(edges: Array, nearer: Array) -> Array:
-    """For each edge, how much less it says about the person than if nobody were in front."""
-    left, top, right, bottom = edges
-    x, y = (left + right) / 2, (top + bottom) / 2
-    middles = np.array([[left, y], [x, top], [right, y], [x, bottom]])[:, None]
-    hidden = ((middles >= nearer[:, :2]) & (middles <= nearer[:, 2:])).all(axis=2).any(axis=1)
-    return np.where(hidden, HIDDEN_EDGE, 1)
-
-
-def _assign(owners: Array, costs: Array, allowed: Array, limit: float) -> None:
-    """Give boxes that have no owner (-1) to people who have no box. `costs` is people × boxes."""
-    allowed = allowed & (owners < 0) & ~np.isin(np.arange(len(costs)), owners)[:, None]
-    if allowed.any():
-        lowest = min(costs.min(), limit) - 1  # the solver wants positive costs
-        costs = np.where(allowed, costs, limit + 1) - lowest
-        chosen = lap.lapjv(costs, extend_cost=True, cost_limit=limit - lowest)[2]
-        owners[chosen >= 0] = chosen[chosen >= 0]
+    def _retire(self, members: list[Member]) -> None:
+        self.ended += [member.track for member in members if member.track]
+        self._members = [member for member in self._members if member not in members]

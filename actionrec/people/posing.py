@@ -8,12 +8,12 @@ import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
-from actionrec.people.census import as_box, as_edges, in_front, iou
+from actionrec.people.edges import as_box, as_edges, in_front, iou
+from actionrec.people.follower import KEPT
 from actionrec.people.search import proposals
 from actionrec.people.sighting import Circle, Sighting, sight
 from actionrec.people.skeleton import BONES, HIPS, NOSE, SHOULDERS, VISIBLE
 
-PRESENT = 0.5  # the pose network's least score, as in MediaPipe
 FITS = 0.4  # the least IoU of a skeleton's box with the person's
 SLID = 0.1  # by how much more it must fit a neighbour's box to be theirs
 UPRIGHT = 1.6  # the height, in widths, from which a box is likely to hold a whole standing person
@@ -22,20 +22,19 @@ _TRUNK = [(NOSE, SHOULDERS[0]), (NOSE, SHOULDERS[1]), *zip(SHOULDERS, HIPS[::-1]
 _STARTS, _ENDS = np.array([*BONES, *_TRUNK]).T
 
 
-def followed(frame: Frame, circle: Circle, edges: Array, others: Array) -> Sighting | None:
-    """The pose within the circle, if it is that of the person with those edges."""
-    sighting = sight(frame, circle)
-    if sighting.score < PRESENT or sighting.circle.radius < 1:
-        return None
-    own = _fit(sighting, edges)
-    return sighting if own >= FITS and all(_fit(sighting, other) < own + SLID for other in others) else None
+def belongs(pose: Sighting, edges: Array, others: Array) -> bool:
+    """Whether the pose is that of the person with those edges, and not nobody's or a neighbour's."""
+    if pose.score < KEPT or pose.circle.radius < 1:
+        return False
+    own = _fit(pose, edges)
+    return own >= FITS and all(_fit(pose, other) < own + SLID for other in others)
 
 
-def found(frame: Frame, edges: Array, others: Array, tries: int) -> Sighting | None:
-    """The pose of someone who has no circle yet, from at most so many guesses at one."""
-    for guess in islice(_guesses(frame, edges), tries):
-        rough = sight(frame, guess)
-        if rough.circle.radius >= 1 and (pose := followed(frame, rough.circle, edges, others)):
+def found(frame: Frame, edges: Array, others: Array, *, thorough: bool) -> Sighting | None:
+    """The pose of someone who has no circle yet: from the likeliest guess at one or, if `thorough`, from any."""
+    for guess in islice(_guesses(frame, edges), None if thorough else 1):
+        rough = sight(frame, guess).circle
+        if rough.radius >= 1 and belongs(pose := sight(frame, rough), edges, others):
             return pose
     return None
 
