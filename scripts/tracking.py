@@ -1,4 +1,4 @@
-"""How well everyone is followed: IDF1 at IoU 0.5 on data/street, as it is and altered, and on staged crossings.
+"""How well everyone is followed: IDF1 at IoU 0.5 on data/street, as it is and altered, and on crossings.
 
 python scripts/tracking.py
 """
@@ -16,11 +16,13 @@ from real_sets import folder, print_table
 from actionrec.features.sampling import Ticks
 from actionrec.files import scratch_folder
 from actionrec.media.source import Source
-from actionrec.people.edges import iou
+from actionrec.people.camera import Camera
 from actionrec.people.crowd import Crowd
+from actionrec.people.edges import iou
 from actionrec.report import mot
 
 PERIOD, RATE = 0.1, 25
+SIZE = WIDTH, HEIGHT = 640, 480  # the street's
 
 
 @dataclass
@@ -39,6 +41,17 @@ class Scene:
             [new, *row[1:]] for new, old in enumerate(order, 1) for row in self.truth if row[0] == old + 1
         ]
         return Scene([self.pictures[index] for index in order], np.array(rows))
+
+    def panned(self, reach: int = 60) -> "Scene":
+        """As if the camera swung from side to side."""
+        shifts = np.rint(reach * np.sin(np.arange(len(self.pictures)) / 12))
+        truth = self.truth.copy()
+        truth[:, 2] += shifts[truth[:, 0].astype(int) - 1]
+        moved = [
+            cv2.warpAffine(picture, np.array([[1, 0, shift], [0, 1, 0]]), picture.shape[1::-1])
+            for picture, shift in zip(self.pictures, shifts, strict=True)
+        ]
+        return Scene(moved, truth[np.abs(truth[:, 2] + truth[:, 4] / 2 - WIDTH / 2) < WIDTH / 2])
 
     def save(self, path: Path) -> Path:
         writer = cv2.VideoWriter(
@@ -63,7 +76,7 @@ def street() -> Scene:
 def crossing(seed: int, walkers: int = 7, frames: int = 90) -> Scene:
     """Weizmann's walkers, cut out and enlarged, crossing each other at several depths on a square."""
     random = np.random.default_rng(seed)
-    backdrop = cv2.resize(pictures(folder("street") / "stadtmitte.avi")[0][350:], (640, 480))
+    backdrop = cv2.resize(pictures(folder("street") / "stadtmitte.avi")[0][350:], SIZE)
     scene, rows = [backdrop.copy() for _ in range(frames)], []
     clips = random.permutation(sorted((folder("weizmann") / "walk").iterdir()))[:walkers]
     for person, (clip, height) in enumerate(
@@ -74,19 +87,17 @@ def crossing(seed: int, walkers: int = 7, frames: int = 90) -> Scene:
         scale, way = height / np.median(tall), (-1) ** person
         middles = (x + width / 2) * scale
         stride = middles[-1] - middles[0]
-        start = 320 - way * (abs(stride) / len(figures) * frames / 2 + random.uniform(-220, 220))
+        start = WIDTH / 2 - way * (abs(stride) / len(figures) * frames / 2 + random.uniform(-220, 220))
         for frame, picture in enumerate(scene):
             laps, index = divmod(frame, len(figures) - 1)
             figure = cv2.resize(figures[index][1], None, fx=scale, fy=scale)[:, :: int(way * np.sign(stride))]
             down, across = figure.shape[:2]
             left = start + way * abs(laps * stride + middles[index] - middles[0]) - across / 2
             top = 190 + 0.8 * height - down
-            placed = cv2.warpAffine(
-                np.ascontiguousarray(figure), np.array([[1, 0, left], [0, 1, top]]), (640, 480)
-            )
+            placed = cv2.warpAffine(np.ascontiguousarray(figure), np.array([[1, 0, left], [0, 1, top]]), SIZE)
             alpha = placed[..., 3] / np.float32(255)
             picture[:] = cv2.blendLinear(placed[..., :3].copy(), picture, alpha, 1 - alpha)
-            if 0 < left + across / 2 < 640:
+            if 0 < left + across / 2 < WIDTH:
                 rows.append([frame + 1, person + 1, left, top, across, down])
     return Scene(scene, np.array(rows))
 
@@ -107,16 +118,18 @@ def _figures(clip: list[np.ndarray]) -> Iterator[tuple[tuple[int, ...], np.ndarr
             )
 
 
+def samples(source: Source) -> Iterator[mot.Sample]:
+    crowd, camera, seen = Crowd(), Camera(), []
+    for frame in source.frames(Ticks(PERIOD, source.rate), colour=True):
+        seen = crowd.see(frame, *camera.step(frame, [sighting.box for sighting in seen]))
+        yield from (mot.Sample(frame.index, each.track, each.box, each.score) for each in seen)
+
+
 def tracked(path: Path) -> np.ndarray:
     """The rows of the video's MOTChallenge file."""
-    crowd = Crowd()
     with Source(path, threads=False) as source:
-        samples = (
-            mot.Sample(frame.index, sighting.track, sighting.box, sighting.score)
-            for frame in source.frames(Ticks(PERIOD, source.rate), colour=True)
-            for sighting in crowd.see(frame, 0j, cut=False)
-        )
-        lines = mot.lines(samples, PERIOD * source.rate, source.rate, lambda: round(source.end * source.rate))
+        rate = source.rate
+        lines = mot.lines(samples(source), PERIOD * rate, rate, lambda: round(source.end * rate))
         return np.loadtxt(lines, delimiter=",", ndmin=2)
 
 
@@ -137,7 +150,8 @@ def scenes() -> Iterator[tuple[str, Scene]]:
     yield "mirrored", whole.mirrored()
     yield "reversed", whole.played(range(count)[::-1])
     yield "1.5 times as fast", whole.played(np.arange(0, count, 1.5).astype(int))
-    for seed in range(4):
+    yield "swinging camera", whole.panned()
+    for seed in range(8):
         yield f"crossing {seed}", crossing(seed)
 
 

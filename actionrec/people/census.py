@@ -1,4 +1,4 @@
-"""Everyone whom the person detector finds in a frame."""
+"""Everyone whom the detectors find in a frame."""
 
 import math
 
@@ -7,45 +7,49 @@ import numpy as np
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
 from actionrec.networks import detr
-from actionrec.people.edges import area, iou, is_apart, piece
+from actionrec.people import search
+from actionrec.people.edges import area, as_edges, iou, is_apart, piece, window
+from actionrec.people.sighting import SURE
 
-CELLS = 140  # the detector's work: 448 × 320 pixels. With fewer its boxes are loose; more find nobody new
-CLOSE_CELLS = 36  # for a second look at one box
-CLOSE_REACH = 0.9  # of that look from the box's centre, in the box's longer side
+CELLS = 140  # DETR's work: 448 × 320 pixels. With fewer its boxes are loose; more find nobody new
 MOST_CELLS_ACROSS = 28  # it was trained on nothing much longer than a panorama
 # Its scores run high: shop signs reach 0.8, and pieces of people 0.95.
-HINTED, POSSIBLE, LIKELY, CERTAIN = 0.2, 0.5, 0.9, 0.98
-SAME = 0.7  # the IoU from which two guesses are one person
-SAME_CLOSER = 0.4  # the same, between the first look and the second
+HINTED, POSSIBLE, LIKELY, CERTAIN = 0.01, 0.5, 0.9, 0.98
+SECOND_OPINIONS = 2  # in one frame, which bounds their cost
+SLIVER = 0.2  # a box narrower than this share of its length, as at the picture's border, gets none
+SAME = 0.7  # the IoU from which two of DETR's guesses are one person
+AGREED = 0.4  # and one of them and a pose
 
 
 def census(frame: Frame) -> tuple[Array, Array]:
     """Scores, best first, and edges (n × 4)."""
-    corner, size = np.reshape(frame.view, (2, 2)) * frame.size
-    lit = np.r_[corner, corner + size]  # without black bars
-    scores, boxes = _look(frame, lit, CELLS)
-    # Someone small is doubtful from afar, and certain up close. One look a frame bounds the cost.
-    for number in np.flatnonzero(scores < LIKELY):
-        edges = boxes[number]
-        reach = CLOSE_REACH * (edges[2:] - edges[:2]).max() * np.array([-1, -1, 1, 1])
-        window = (np.tile(edges[:2] + edges[2:], 2) / 2 + reach).clip(
-            np.tile(lit[:2], 2), np.tile(lit[2:], 2)
-        )
-        if area(window) / area(lit) < CLOSE_CELLS / CELLS and is_apart(edges, boxes[scores >= LIKELY]):
-            closer, seen = _look(frame, window, CLOSE_CELLS)
-            for match in np.flatnonzero((closer >= CERTAIN) & (iou(edges, seen) > SAME_CLOSER))[:1]:
-                scores[number], boxes[number] = closer[match], seen[match]
-            break
+    scores, boxes = _distinct(*_guesses(frame), HINTED)
+    sides = np.sort(boxes[:, 2:] - boxes[:, :2])
+    bodily = sides[:, 0] > SLIVER * sides[:, 1]
+    doubtful = [
+        n for n in np.flatnonzero((scores < LIKELY) & bodily) if is_apart(boxes[n], boxes[scores >= LIKELY])
+    ]
+    for number in doubtful[:SECOND_OPINIONS]:
+        if is_apart(boxes[number], boxes[scores >= LIKELY]) and _is_vouched_for(frame, boxes[number]):
+            scores[number] = LIKELY
     return _distinct(scores, boxes, POSSIBLE)
 
 
-def _look(frame: Frame, window: Array, cells: int) -> tuple[Array, Array]:
-    corner, size = window[:2], window[2:] - window[:2]
+def _guesses(frame: Frame) -> tuple[Array, Array]:
+    corner, size = np.reshape(frame.view, (2, 2)) * frame.size  # without black bars
     ratio = math.sqrt(size[0] / size[1])
-    sides = detr.CELL * np.rint(math.sqrt(cells) * np.array([ratio, 1 / ratio])).clip(1, MOST_CELLS_ACROSS)
-    scores, boxes = detr.detect(piece(frame, window, *sides))
+    sides = detr.CELL * np.rint(math.sqrt(CELLS) * np.array([ratio, 1 / ratio])).clip(1, MOST_CELLS_ACROSS)
+    scores, boxes = detr.detect(piece(frame, np.r_[corner, corner + size], *sides))
     shares = np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / np.tile(sides, 2)
-    return _distinct(scores, shares.clip(0, 1) * np.tile(size, 2) + np.tile(corner, 2), HINTED)
+    return scores.astype(float), shares.clip(0, 1) * np.tile(size, 2) + np.tile(corner, 2)
+
+
+def _is_vouched_for(frame: Frame, edges: Array) -> bool:
+    """By MediaPipe's networks, up close. DETR takes someone small, with their arms out, for a hydrant."""
+    for score, circle in search.proposals(frame, window(edges))[:1]:
+        if score >= SURE and (pose := search.confirmed(frame, circle, score)):
+            return bool(iou(edges, as_edges(pose.box)[None])[0] > AGREED)
+    return False
 
 
 def _distinct(scores: Array, boxes: Array, least: float) -> tuple[Array, Array]:

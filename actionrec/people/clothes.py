@@ -7,7 +7,7 @@ import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
-from actionrec.people.edges import piece
+from actionrec.people.edges import piece, within
 
 BANDS, _ROWS, _COLUMNS = 5, 40, 16
 # The bins' centres in 8-bit Lab. Street clothes are dark and dull, so the bins are closest there.
@@ -25,10 +25,11 @@ class Clothes:
     @classmethod
     def of(cls, frame: Frame, edges: Array, nearer: Array) -> "Clothes":
         """Leaves out what lies in the `nearer` boxes."""
-        lab = cv2.cvtColor(piece(frame, edges, _COLUMNS, _ROWS), cv2.COLOR_RGB2Lab).reshape(BANDS, -1, 3)
-        x, y = np.linspace(*edges[::2], _COLUMNS), np.linspace(*edges[1::2], _ROWS)[:, None]
-        left, top, right, bottom = nearer.T[..., None, None]
-        covered = ((left < x) & (x < right) & (top < y) & (y < bottom)).any(axis=0)
+        lab: Array = cv2.cvtColor(piece(frame, edges, _COLUMNS, _ROWS), cv2.COLOR_RGB2Lab).reshape(
+            BANDS, -1, 3
+        )
+        across, down = np.linspace(edges[0], edges[2], _COLUMNS), np.linspace(edges[1], edges[3], _ROWS)
+        covered = within(np.dstack(np.meshgrid(across, down)), nearer)
         weights = (_MIDDLE * ~covered).reshape(BANDS, -1, 1) / (_MIDDLE.sum() * _ROWS / BANDS)
         light, red, yellow = (shares[lab[..., channel]] for channel, shares in enumerate(_SHARES))
         hues = (red[..., None] * yellow[..., None, :]).reshape(*weights.shape[:2], -1)

@@ -17,7 +17,8 @@ from actionrec.people.sighting import Circle, Sighting, sight
 from actionrec.people.skeleton import JOINTS
 
 MOST_PEOPLE = 20  # at once; each costs a run of the pose network in every frame
-# The detector runs at the first frame this long after its last run: every 0.2 or 0.5 s at ten frames a second.
+TENURE = 1.5  # how much larger a newcomer must be to take someone's place, so that equals don't take turns
+# The detector runs once this long has passed since its last run: every 0.2 or 0.5 s at ten frames a second.
 BUSY_SECONDS, CALM_SECONDS = 0.15, 0.45
 HIDDEN_SECONDS = 2.5  # someone unseen for longer is a new person
 SIGNS = 3  # needed for a number: each detection in a row is one, as are a certain score and a pose
@@ -60,7 +61,7 @@ class Crowd:
             if (before := member.pose) is None:
                 continue
             apart, pose = is_apart(own, others), sight(frame, before.circle.moved(shift + member.step))
-            # With nobody to slide onto, joints are believed where they leave the course: people stop and fall.
+            # With nobody to slide onto, joints may leave the course: people stop, and fall.
             places = [own, as_edges(before.box)] if apart else [own]
             if not any(posing.belongs(pose, place, others) for place in places):
                 member.pose, self._calm = None, False
@@ -91,7 +92,9 @@ class Crowd:
                 course = Course(new.edges, frame.size)
                 self._members.append(Member(course, new.clothes, new.score, frame.time, new.edges))
         # Keep the largest of those in view, and as many of the hidden.
-        ranked = sorted(self._members, key=lambda member: -float(area(member.course.visible)))
+        ranked = sorted(
+            self._members, key=lambda m: -float(area(m.course.visible)) * (TENURE if m.track else 1)
+        )
         shown, hidden = ([m for m in ranked if m.in_view == in_view] for in_view in (True, False))
         self.others |= len(shown) > MOST_PEOPLE
         self._retire(shown[MOST_PEOPLE:] + hidden[MOST_PEOPLE:])
@@ -102,7 +105,7 @@ class Crowd:
         for member, own, others in self._in_view():
             apart, before = is_apart(own, others), member.pose
             if member.missed:
-                member.pose = before if apart else None
+                member.pose = before if before and apart and shows_trunk(before) else None
             else:
                 if not before or (counted and not posing.belongs(before, own, others)):
                     thorough = counted and (apart or member.detections == 1)

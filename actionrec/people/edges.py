@@ -1,6 +1,7 @@
 """Boxes as arrays of edges: left, top, right and bottom, in the picture's pixels."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from actionrec.media.frame import Frame
 from actionrec.people.sighting import Box
 
 APART = 0.1  # the share of a box that others may cover while nobody could be mistaken for its person
+ROOM = 1.3  # MediaPipe's detector expects some background about a person
 HEADS = 0.2  # what a higher head counts towards being nearer, beside lower feet
 
 
@@ -20,6 +22,11 @@ def piece(frame: Frame, edges: Array, width: int, height: int) -> Array:
     """What lies within the edges, stretched to that many pixels."""
     step = (edges[2:] - edges[:2]) / [width, height]
     return frame.crop(np.column_stack([np.diag(step), edges[:2] + (step - 1) / 2]), (int(width), int(height)))
+
+
+def window(edges: Array) -> tuple[complex, float]:
+    """The centre and side of a square that holds the box, with some room."""
+    return complex(*(edges[:2] + edges[2:]) / 2), ROOM * float((edges[2:] - edges[:2]).max())
 
 
 def area(edges: Array) -> Array:
@@ -36,6 +43,13 @@ def iou(a: Array, b: Array) -> Array:
     """Intersection over union, of each of `a` with each of `b`."""
     shared = common(a, b)
     return shared / np.maximum(area(a)[..., None] + area(b) - shared, 1e-9)
+
+
+def within(points: Array, boxes: Array) -> Array:
+    """Whether each point (… × 2) lies in any of the boxes."""
+    points = points[..., None, :]
+    inside: Any = (points >= boxes[:, :2]) & (points <= boxes[:, 2:])
+    return inside.all(axis=-1).any(axis=-1)
 
 
 def is_apart(edges: Array, others: Array) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import lap
+import lap  # type: ignore[import-untyped]
 import numpy as np
 
 from actionrec.arrays import Array
@@ -10,7 +10,7 @@ from actionrec.media.frame import Frame
 from actionrec.people.census import LIKELY, census
 from actionrec.people.clothes import UNKNOWN, Clothes
 from actionrec.people.course import HIDDEN
-from actionrec.people.edges import in_front, iou, is_apart, stacked
+from actionrec.people.edges import in_front, iou, is_apart, stacked, within
 from actionrec.people.member import Member
 
 MOST_SURPRISE = 13.0  # nats; past it a box is someone else's
@@ -63,7 +63,9 @@ def owners(members: list[Member], found: list[Detection]) -> list[Member | None]
     _assign(chosen, costs, known & (overlaps > OVERLAPS), MOST_SURPRISE / 2)
     # Nobody vanishes in plain view. They have fallen where they stood, or the video has skipped.
     last, taken = stacked(member.seen_in for member in members), boxes[chosen >= 0]
-    vanished = [is_apart(m.seen_in, taken) and is_apart(m.course.visible, taken) for m in members]
+    vanished = [
+        is_apart(m.seen_in, taken) and (m.in_view or is_apart(m.course.visible, taken)) for m in members
+    ]
     loose = known & np.array(vanished)[:, None] & likely & apart
     _assign(chosen, -iou(last, boxes), loose, -RESHAPED / 2)
     heights = (last[:, 3] - last[:, 1])[:, None] / (boxes[:, 3] - boxes[:, 1])
@@ -74,8 +76,7 @@ def owners(members: list[Member], found: list[Detection]) -> list[Member | None]
 def _hidden_edges(edges: Array, nearer: Array) -> Array:
     left, top, right, bottom = edges
     x, y = (left + right) / 2, (top + bottom) / 2
-    middles = np.array([[left, y], [x, top], [right, y], [x, bottom]])[:, None]
-    return ((middles >= nearer[:, :2]) & (middles <= nearer[:, 2:])).all(axis=2).any(axis=1)
+    return within(np.array([[left, y], [x, top], [right, y], [x, bottom]]), nearer)
 
 
 def _assign(chosen: Array, costs: Array, allowed: Array, limit: float) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
-from actionrec.people.edges import as_box, as_edges, in_front, iou
+from actionrec.people.edges import as_box, as_edges, in_front, iou, window, within
 from actionrec.people.follower import KEPT
 from actionrec.people.search import proposals
 from actionrec.people.sighting import Circle, Sighting, sight
@@ -31,7 +31,7 @@ def belongs(pose: Sighting, edges: Array, others: Array) -> bool:
 
 
 def found(frame: Frame, edges: Array, others: Array, *, thorough: bool) -> Sighting | None:
-    """The pose of someone who has no circle yet: from the likeliest guess at one or, if `thorough`, from any."""
+    """For someone who has no circle yet: from the likeliest guess at one or, if `thorough`, from any."""
     for guess in islice(_guesses(frame, edges), None if thorough else 1):
         rough = sight(frame, guess).circle
         if rough.radius >= 1 and belongs(pose := sight(frame, rough), edges, others):
@@ -40,12 +40,12 @@ def found(frame: Frame, edges: Array, others: Array, *, thorough: bool) -> Sight
 
 
 def uncovered(poses: list[Sighting | None], edges: Array) -> list[Sighting | None]:
-    """The poses, with no visibility where a joint is on a neighbour who is nearer, or whose box it strays to."""
+    """A joint on a neighbour loses its visibility, if they are nearer or it has left its own box."""
     result: list[Sighting | None] = []
     for number, pose in enumerate(poses):
         if pose is not None:
             joints, nearer = pose.joints.copy(), in_front(edges[number], edges)
-            astray = ~_within(joints, edges[number])
+            astray = ~within(joints[:, :2], edges[[number]])
             for other in np.flatnonzero(iou(as_edges(pose.box), edges)):
                 if other != number:
                     joints[(nearer[other] | astray) & _on_body(joints, poses[other], edges[other]), 2] = 0
@@ -64,10 +64,10 @@ def _fit(pose: Sighting, edges: Array) -> float:
 def _guesses(frame: Frame, edges: Array) -> Iterator[Circle]:
     """Standing, as the head suggests, waist up, and lying either way; the likeliest first."""
     x, y, width, height = box = as_box(edges)
-    centre = complex(x + width / 2, y + height / 2)
+    centre, side = window(edges)
     if height > UPRIGHT * width:
         yield Circle.around(box)
-    for _, circle in proposals(frame, (centre, 1.3 * max(width, height)))[:2]:
+    for _, circle in proposals(frame, (centre, side))[:2]:
         yield circle
     if width > height:
         yield from (Circle(centre, centre + way * 0.55 * width) for way in (-1, 1))
@@ -76,14 +76,10 @@ def _guesses(frame: Frame, edges: Array) -> Iterator[Circle]:
     yield Circle.around((x, y, width, 2 * height))
 
 
-def _within(joints: Array, edges: Array) -> Array:
-    return ((joints[:, :2] >= edges[:2]) & (joints[:, :2] <= edges[2:])).all(axis=1)
-
-
 def _on_body(joints: Array, pose: Sighting | None, edges: Array) -> Array:
     """Which joints lie on a person: near their bones or, without a pose, anywhere in their box."""
     if pose is None:
-        return _within(joints, edges)
+        return within(joints[:, :2], edges[None])
     points, theirs = (part[:, 0] + 1j * part[:, 1] for part in (joints, pose.joints))
     bones, offsets = theirs[_ENDS] - theirs[_STARTS], points[:, None] - theirs[_STARTS]
     along = ((offsets * bones.conj()).real / (np.abs(bones) ** 2 + 1e-9)).clip(0, 1)
