@@ -13,9 +13,9 @@ import lap
 import numpy as np
 from real_sets import folder, print_table
 
-from actionrec.features.sampling import Ticks
 from actionrec.files import scratch_folder
 from actionrec.media.source import Source
+from actionrec.media.ticks import Ticks
 from actionrec.people.camera import Camera
 from actionrec.people.crowd import Crowd
 from actionrec.people.edges import iou

@@ -7,10 +7,10 @@ from itertools import count, islice
 import numpy as np
 import pytest
 
-from actionrec.features.sampling import Ticks
 from actionrec.media.frame import Frame
 from actionrec.media.geometry import cut_out
 from actionrec.media.source import Source
+from actionrec.media.ticks import Ticks
 from actionrec.people import matching, posing
 from actionrec.people.crowd import HIDDEN_SECONDS, MOST_PEOPLE, Crowd
 from actionrec.people.edges import area, as_edges, common, iou, stacked
@@ -101,8 +101,12 @@ def test_nobody_vanishes_in_plain_view(show, after):
 def test_a_photo_is_answered_at_once_but_a_flicker_gets_no_number(show):
     assert [sighting.track for sighting in show(at(400), at(100))] == [1, 2]
     for step in range(20):
-        seen = show(at(400), at(100), *[at(250, GREEN)] * (step % 6 == 1), score=0.95)
+        seen = show(at(400), at(100), *[at(250, GREEN)] * (step % 6 == 1))
         assert [sighting.track for sighting in seen] == [1, 2]
+
+
+def test_a_doubtful_thing_in_plain_view_without_a_pose_gets_no_number(show):
+    assert not any(show(at(100), score=0.95) for _ in range(20))
 
 
 def test_tracks_end_once_when_people_stay_away_or_the_shot_cuts(show):

@@ -8,7 +8,7 @@ from actionrec.arrays import Array
 from actionrec.media.frame import Frame
 from actionrec.networks import detr
 from actionrec.people import search
-from actionrec.people.edges import area, as_edges, iou, is_apart, piece, window
+from actionrec.people.edges import area, as_edges, cut_off, iou, is_apart, piece, window
 from actionrec.people.sighting import SURE
 
 CELLS = 140  # DETR's work: 448 × 320 pixels. With fewer its boxes are loose; more find nobody new
@@ -16,7 +16,6 @@ MOST_CELLS_ACROSS = 28  # it was trained on nothing much longer than a panorama
 # Its scores run high: shop signs reach 0.8, and pieces of people 0.95.
 HINTED, POSSIBLE, LIKELY, CERTAIN = 0.01, 0.5, 0.9, 0.98
 SECOND_OPINIONS = 2  # in one frame, which bounds their cost
-SLIVER = 0.2  # a box narrower than this share of its length, as at the picture's border, gets none
 SAME = 0.7  # the IoU from which two of DETR's guesses are one person
 AGREED = 0.4  # and one of them and a pose
 
@@ -24,11 +23,10 @@ AGREED = 0.4  # and one of them and a pose
 def census(frame: Frame) -> tuple[Array, Array]:
     """Scores, best first, and edges (n × 4)."""
     scores, boxes = _distinct(*_guesses(frame), HINTED)
-    sides = np.sort(boxes[:, 2:] - boxes[:, :2])
-    bodily = sides[:, 0] > SLIVER * sides[:, 1]
-    doubtful = [
-        n for n in np.flatnonzero((scores < LIKELY) & bodily) if is_apart(boxes[n], boxes[scores >= LIKELY])
-    ]
+    weak = (scores < LIKELY) & ~cut_off(boxes, frame.size).any(
+        axis=1
+    )  # its idle guesses gather at the border
+    doubtful = [n for n in np.flatnonzero(weak) if is_apart(boxes[n], boxes[scores >= LIKELY])]
     for number in doubtful[:SECOND_OPINIONS]:
         if is_apart(boxes[number], boxes[scores >= LIKELY]) and _is_vouched_for(frame, boxes[number]):
             scores[number] = LIKELY

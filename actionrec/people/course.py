@@ -4,11 +4,11 @@ import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.media.geometry import Size
+from actionrec.people.edges import OUTWARD, cut_off
 
 # The state is the centre, the width and height, and the centre's velocity.
 _TO_EDGES = np.array([[1, 0, -0.5, 0], [0, 1, 0, -0.5], [1, 0, 0.5, 0], [0, 1, 0, 0.5]])
 _FROM_EDGES = np.linalg.inv(_TO_EDGES)
-_OUTWARD = np.array([-1, -1, 1, 1])
 _OBSERVED = np.hstack([_TO_EDGES, np.zeros((4, 2))])
 # Standard deviations, as shares of the box's longer side.
 DETECTED = np.array([0.045, 0.025, 0.045, 0.025])  # of each edge; strides and arms move the sides
@@ -16,7 +16,6 @@ FIRST_SPEED = np.array([0.7, 0.15])  # a brisk walk, a second; the ground keeps 
 DRIFT = np.array([0.03, 0.04, 0.07, 0.07, 0.2, 0.04])  # of the state, in a second
 USUAL = np.array([0.06, 0.04, 0.12, 0.05])  # errors of centre and size that a steady walk explains
 TURN_SECONDS = 0.2  # in which people start and stop
-BORDER = 0.02  # how near the picture's border a box is cut off by it
 # How many times less sure an edge is: taken from the joints, behind someone, and outside the picture.
 POSED, HIDDEN, _GUESSED = 1.5, 3.0, 9.0
 _TAILS = 4  # Student's degrees of freedom: people bend and jump, and boxes get cut short
@@ -24,7 +23,7 @@ _TAILS = 4  # Student's degrees of freedom: people bend and jump, and boxes get 
 
 class Course:
     def __init__(self, edges: Array, picture: Size) -> None:
-        self._picture = np.array([0, 0, *picture])
+        self.picture = picture
         self._state = np.r_[_FROM_EDGES @ edges, 0, 0]
         self._spread = np.diag(np.r_[np.zeros(4), FIRST_SPEED * self.size] ** 2)
         self._spread[:4, :4] = _FROM_EDGES @ np.diag(DETECTED * self.size) ** 2 @ _FROM_EDGES.T
@@ -36,7 +35,7 @@ class Course:
     @property
     def visible(self) -> Array:
         """The edges of what is in the picture."""
-        return self.edges.clip(0, np.tile(self._picture[2:], 2))
+        return self.edges.clip(0, self.picture * 2)
 
     @property
     def size(self) -> float:
@@ -76,5 +75,5 @@ class Course:
 
     def _whole(self, edges: Array) -> Array:
         """A box that the picture's border cuts off may go on as far as the person is expected to."""
-        cut_off = (edges - self._picture) * _OUTWARD > -BORDER * self.size
-        return np.where(cut_off & ((self.edges - edges) * _OUTWARD > 0), self.edges, edges)
+        beyond = cut_off(edges, self.picture) & ((self.edges - edges) * OUTWARD > 0)
+        return np.where(beyond, self.edges, edges)

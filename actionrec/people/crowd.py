@@ -80,7 +80,7 @@ class Crowd:
         owners = matching.owners(self._members, found)
         for member in self._members:
             member.missed = member not in owners
-        self._retire([member for member in self._members if member.missed and not member.track])
+        self._retire([member for member in self._members if not (member.in_view or member.track)])
         for new, owner in zip(found, owners, strict=True):
             if owner:
                 owner.course.correct(new.edges, new.doubt, trusted=new.likely and new.apart)
@@ -116,14 +116,14 @@ class Crowd:
 
     def _report(self, opening: bool) -> list[Sighting]:
         """The `opening` frame of a shot, which may be a photo, needs one sign fewer."""
-        members = [member for member in self._members if member.in_view]
-        members.sort(key=lambda member: member.course.visible[0])  # newcomers are numbered from the left
-        edges = stacked(member.course.visible for member in members)
-        poses = posing.uncovered([member.pose for member in members], edges)
+        shown = sorted(self._in_view(), key=lambda each: each[1][0])  # newcomers are numbered from the left
+        poses = posing.uncovered([member.pose for member, *_ in shown], stacked(own for _, own, _ in shown))
         sightings = []
-        for member, box, pose in zip(members, map(as_box, edges), poses, strict=True):
-            signs = member.detections + (member.score >= CERTAIN) + (pose is not None) + opening
-            if not member.track and signs >= SIGNS:
+        for (member, own, others), pose in zip(shown, poses, strict=True):
+            box, proofs = as_box(own), (member.score >= CERTAIN) + (pose is not None)
+            # In plain view a person gives some proof. A post that fools the detector gives none.
+            credible = proofs or not is_apart(own, others)
+            if not member.track and credible and member.detections + proofs + opening >= SIGNS:
                 member.track = self._tracks = self._tracks + 1
             if member.track:
                 known = pose or Sighting(box, np.zeros((len(JOINTS), 3), np.float32), Circle.around(box), 0)

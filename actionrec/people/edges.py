@@ -7,9 +7,12 @@ import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
+from actionrec.media.geometry import Size
 from actionrec.people.sighting import Box
 
 APART = 0.1  # the share of a box that others may cover while nobody could be mistaken for its person
+BORDER = 0.02  # how near the picture's border a box is cut off by it, as a share of its longer side
+OUTWARD = np.array([-1, -1, 1, 1])
 ROOM = 1.3  # MediaPipe's detector expects some background about a person
 HEADS = 0.2  # what a higher head counts towards being nearer, beside lower feet
 
@@ -50,6 +53,12 @@ def within(points: Array, boxes: Array) -> Array:
     points = points[..., None, :]
     inside: Any = (points >= boxes[:, :2]) & (points <= boxes[:, 2:])
     return inside.all(axis=-1).any(axis=-1)
+
+
+def cut_off(edges: Array, picture: Size) -> Array:
+    """Which of each box's edges lie at the picture's border."""
+    longer = (edges[..., 2:] - edges[..., :2]).max(axis=-1, keepdims=True)
+    return (edges - np.array([0, 0, *picture])) * OUTWARD > -BORDER * longer
 
 
 def is_apart(edges: Array, others: Array) -> bool:

@@ -10,7 +10,7 @@ from actionrec.media.frame import Frame
 from actionrec.people.census import LIKELY, census
 from actionrec.people.clothes import UNKNOWN, Clothes
 from actionrec.people.course import HIDDEN
-from actionrec.people.edges import in_front, iou, is_apart, stacked, within
+from actionrec.people.edges import cut_off, in_front, iou, is_apart, stacked, within
 from actionrec.people.member import Member
 
 MOST_SURPRISE = 13.0  # nats; past it a box is someone else's
@@ -69,7 +69,11 @@ def owners(members: list[Member], found: list[Detection]) -> list[Member | None]
     loose = known & np.array(vanished)[:, None] & likely & apart
     _assign(chosen, -iou(last, boxes), loose, -RESHAPED / 2)
     heights = (last[:, 3] - last[:, 1])[:, None] / (boxes[:, 3] - boxes[:, 1])
-    _assign(chosen, colours, loose & in_view & (np.abs(heights - 1) < SAME_SIZE), SAME_CLOTHES)
+    leaving, entering = (
+        cut_off(each, members[0].course.picture)[:, ::2].any(axis=1) for each in (last, boxes)
+    )
+    alike = (np.abs(heights - 1) < SAME_SIZE) & ~np.outer(leaving, entering)
+    _assign(chosen, colours, loose & in_view & alike, SAME_CLOTHES)
     return [members[number] if number >= 0 else None for number in chosen]
 
 
