@@ -10,6 +10,7 @@ from actionrec.arrays import Array
 from actionrec.bayes.base import chunks
 
 MAX_CELLS = 2**27  # of one table of counts: a gigabyte
+_WORTH_PACKING = 2000  # rows of a class; fewer are counted sooner by a product of matrices
 
 
 class Slots:
@@ -25,7 +26,7 @@ class Slots:
     def of(self, X: Array) -> Array:
         return np.where((X >= 0) & (self.sizes > X), X + self.starts, self.unseen)
 
-    def one_hot(self, X: Array, dtype: type) -> Array:
+    def one_hot(self, X: Array, dtype: type = np.float64) -> Array:
         hot: Array = np.zeros((len(X), self.total), dtype)
         cells = X + self.starts
         cells += np.arange(0, hot.size, self.total)[:, None]
@@ -53,6 +54,9 @@ def count_pairs(slots: Slots, X: Array, y: Array, weights: Array | None, classes
     counts = np.zeros((classes, slots.total, slots.total))
     for label in range(classes):
         members = np.flatnonzero(y == label)
+        if weights is None and len(members) >= _WORTH_PACKING:
+            counts[label] = _count_by_bits(slots, X, members)
+            continue
         for part in chunks(len(members), slots.total, 2**20):
             rows = members[part]
             # Single precision counts a chunk's ones exactly.
@@ -60,6 +64,35 @@ def count_pairs(slots: Slots, X: Array, y: Array, weights: Array | None, classes
             if weights is not None:
                 hot *= np.sqrt(weights[rows, None])
             counts[label] += hot.T @ hot
+    return counts
+
+
+def _count_by_bits(slots: Slots, X: Array, members: Array) -> Array:
+    """N(value, value) in some rows. Each slot is a set of rows, and one AND intersects 64 of them.
+
+    A feature's last value is not counted, as it is what the others leave.
+    """
+    last = slots.starts + slots.sizes - 1
+    kept = np.setdiff1d(np.arange(slots.total), last)
+    feature, small = slots.feature[kept], np.min_scalar_type(slots.sizes.max())
+    value = (kept - slots.starts[feature]).astype(small)[:, None]
+    upper = np.zeros((len(kept) + 1,) * 2, np.min_scalar_type(len(members)))  # the extra slot holds every row
+    for part in chunks(len(members), max(slots.total, 128), 2**22):  # few enough rows for 16-bit sums
+        columns = np.ascontiguousarray(X.take(members[part], axis=0).astype(small).T)
+        packed = np.packbits(columns[feature] == value, axis=1)
+        bits = np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64)
+        for block in chunks(len(bits), max(bits.size, 1), 2**17):
+            both = bits[block, None] & bits[block.start :]
+            upper[:-1][block, block.start : -1] += np.bitwise_count(both).sum(axis=2, dtype=np.uint16)
+    upper[:, -1] = *upper.diagonal()[:-1], len(members)
+    place = np.full(slots.total, -1)
+    place[kept] = np.arange(len(kept))
+    counts = np.maximum(upper, upper.T)
+    for _ in ("rows", "columns"):
+        counts = counts.take(place, axis=0)
+        for first, final in zip(slots.starts, last, strict=True):
+            counts[final] -= counts[first:final].sum(axis=0, dtype=counts.dtype)
+        counts = counts.T
     return counts
 
 
@@ -110,6 +143,28 @@ def score_every_parent(table: Array, row_slots: Array) -> Array:
         terms = cells.take((own.T * len(table))[:, :, None] + own, axis=0, mode="clip")
         np.matmul(ones, terms.reshape(features, -1), out=scores[part].reshape(-1))
     return np.ascontiguousarray(scores.transpose(2, 0, 1))
+
+
+def score_many_rows(slots: Slots, table: Array, row_slots: Array) -> Array:
+    """As `score_every_parent`, in half the look-ups: the terms of two children are added up beforehand."""
+    width = int(slots.sizes.max()) + 1  # a feature's values, then the unseen one
+    (rows, features), classes = row_slots.shape, table.shape[2]
+    if rows < width**3:  # too few to repay the adding
+        return score_every_parent(table, row_slots)
+    sizes, starts = (np.pad(own, (0, features % 2))[:, None] for own in (slots.sizes, slots.starts))
+    slot = np.where(np.arange(width) < sizes, starts + np.arange(width), slots.unseen)  # features × values
+    values = np.zeros((len(slot), rows), np.intp)  # an odd feature out is coupled with one that adds nothing
+    values[:features] = np.where(row_slots == slots.unseen, width - 1, row_slots - slots.starts).T
+    couples = len(slot) // 2
+    keys = ((np.arange(couples)[:, None] * width + values[::2]) * width + values[1::2]) * width
+    scores, ones = np.empty((features, rows, classes)), np.ones(couples)
+    for parent in range(features):
+        single = table[:, slot[parent]][slot]
+        coupled = (single[::2, :, None] + single[1::2, None]).reshape(-1, classes)
+        for part in chunks(rows, couples * classes, 2**16):
+            terms = coupled.take(keys[:, part] + values[parent, part], axis=0, mode="clip")
+            np.matmul(ones, terms.reshape(couples, -1), out=scores[parent, part].reshape(-1))
+    return scores.T
 
 
 def _check_size(cells: int) -> None:

@@ -165,6 +165,7 @@ class AODE(DiscreteClassifier):
     log_table_: Array  # see counting.super_parent_table
     log_marginals_: Array  # (slots + 1) × classes
     seen_: Array  # for each slot
+    _chunk_cells = 2**20  # rows enough to repay what counting.score_many_rows prepares
 
     def _learn(self, slots: Slots, X: Array, y: Array, weights: Array | None, groups: Array | None) -> None:
         pairs = counting.count_pairs(slots, X, y, weights, len(self.classes_))
@@ -180,11 +181,9 @@ class AODE(DiscreteClassifier):
         cells = slots.of(X)
         orphans: Array = ~np.asarray(self.seen_[cells].any(axis=1))
         usable = self.seen_[cells] | orphans[:, None]
-        return (
-            cells,
-            np.where(usable, counting.score_every_parent(self.log_table_, cells), -1e300),
-            orphans,
-        )
+        scores = counting.score_many_rows(slots, self.log_table_, cells)
+        scores[:, ~usable] = -1e300
+        return cells, scores, orphans
 
     def _joint(self, X: Array) -> Array:
         cells, scores, orphans = self._by_parent(X)
