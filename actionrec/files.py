@@ -73,6 +73,12 @@ def atomic_write(path: PathLike, kind: Kind | None = None, *, force: bool = Fals
         _unfinished.discard(draft)
 
 
+def make_folder(path: PathLike) -> Path:
+    with _naming_failure(path):
+        Path(path).mkdir(parents=True, exist_ok=True)
+    return Path(path)
+
+
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="actionrec-") as name:

@@ -38,6 +38,8 @@ REPORT = Kind("report", rb"\A\s*<!doctype html>.*<title>actionrec evaluation</ti
 SHEET = Kind("sheet")
 EXPLANATION = Kind("picture of an explanation")
 ANNOTATED = Kind("video with annotations")
+SUBTITLES = Kind("WebVTT file")
+TRACKS = Kind("file of tracks", rb"\A\d+,\d+,(-?\d+\.\d\d,){4}\d\.\d{3},-1,-1,-1\n")
 CLIP = Kind("clip")  # plain footage, fit to train on
 _DRAWINGS = SHEET, EXPLANATION, ANNOTATED
 

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Integral
 
-FEATURE_SETS = ("full", "paper")
+FEATURE_SETS = ("full", "body", "scene", "motion", "paper")
 CLASSIFIERS = ("nb", "gaussian", "kde", "spode", "tan", "aode")
-PROTOCOLS = ("people", "official", "paper")
-NOMINAL_RATE = 25  # KTH's frames a second, in which `step` is counted for full features
+PROTOCOLS = ("people", "split", "official", "paper")
+NOMINAL_RATE = 25  # KTH's frames a second, in which `step` is counted for all but paper features
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class FeatureSettings:
 
     features: str = "full"
     step: int = 5
-    # The stages of the published method. Full features find the outline another way.
+    # The stages of the published method. Only paper features let them be chosen.
     blur: int = 5
     threshold: float = 0.25
     min_edge: float = 70.0
@@ -29,16 +30,11 @@ class FeatureSettings:
             _require(_is_whole(size, 1, 31) and size % 2 == 1, f"{name} must be an odd number from 1 to 31")
         _require(0 <= self.threshold < 1, "threshold must be at least 0 and below 1")
         _require(0 <= self.min_edge <= 1020, "min_edge must be from 0 to 1020")
-        for name in ("threshold", "min_edge"):  # equal settings must also be written alike
-            object.__setattr__(self, name, float(getattr(self, name)))
-
-    @property
-    def is_paper(self) -> bool:
-        return self.features == "paper"
+        _make_plain(self, features=str, step=int, blur=int, threshold=float, min_edge=float, closing=int)
 
     @property
     def period(self) -> float:
-        """Seconds between the key frames of full features."""
+        """Seconds between key frames."""
         return self.step / NOMINAL_RATE
 
 
@@ -58,10 +54,18 @@ class Recipe:
             self.bins != 1 and _is_whole(self.bins, 0, 32), "bins must be from 2 to 32, or 0 for raw counts"
         )
         _require(self.parent is None or _is_whole(self.parent, 0, math.inf), "parent must be 0 or more")
+        _make_plain(self, alpha=float, bins=int, parent=int, classifier=str)
+
+
+def _make_plain(settings: object, **kinds: type) -> None:
+    """Equal settings must be written alike, and NumPy's numbers can't be written to a model file at all."""
+    for name, kind in kinds.items():
+        if (value := getattr(settings, name)) is not None:
+            object.__setattr__(settings, name, kind(value))
 
 
 def _is_whole(value: object, low: float, high: float) -> bool:
-    return isinstance(value, int) and low <= value <= high
+    return isinstance(value, Integral) and low <= int(value) <= high
 
 
 def _require(holds: bool, message: str) -> None:

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from actionrec.errors import ActionrecError, MediaError
-from actionrec.features.timing import assumed_rate
 from actionrec.text import printable
 
 T = TypeVar("T")
@@ -53,11 +52,6 @@ def naming(path: str) -> Iterator[None]:
             yield
     except MediaError as error:
         raise MediaError(f"{path}: {error}") from error
-
-
-def warn_about(path: str, damage: str | None, assumed_fps: float | None) -> None:
-    for warning in filter(None, [damage, assumed_rate(assumed_fps)]):
-        log.warning("%s: %s", path, warning)
 
 
 def out(text: str | None) -> None:

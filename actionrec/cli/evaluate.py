@@ -14,7 +14,7 @@ Examples:
 
 
 @click.command("evaluate", epilog=EXAMPLES)
-@click.argument("features", default=options.DEFAULT_FEATURES, type=options.PATH)
+@click.argument("features", nargs=-1, type=options.PATH)
 @click.option(
     "--model",
     "classifiers",
@@ -28,8 +28,8 @@ Examples:
 @click.option(
     "--protocol",
     type=click.Choice(PROTOCOLS),
-    default=PROTOCOLS[0],
-    help="people: leave one person out. official: KTH's split. paper: its 100-image experiment.",
+    help="people: leave one person out. split: the clips' own. official: KTH's. "
+    "paper: its 100-image experiment.  [default: split if the clips have one, else people]",
 )
 @click.option("--seed", default=0, type=click.IntRange(0), help="For the draws of --protocol paper.")
 @click.option(
@@ -40,10 +40,10 @@ Examples:
 @options.recipe_options
 @options.reported
 def command(
-    features: str,
+    features: tuple[str, ...],
     classifiers: tuple[str, ...],
     model_file: str | None,
-    protocol: str,
+    protocol: str | None,
     seed: int,
     report: str | None,
     force: bool,
@@ -56,33 +56,24 @@ def command(
             "-m scores a saved model, so it takes no --model, --protocol or training option"
         )
     if report and protocol == "paper":
-        raise click.UsageError("--report needs --protocol people or official")
-    default = ("nb", "spode") if protocol == "paper" else (None,)
-    names = CLASSIFIERS if "all" in classifiers else dict.fromkeys(classifiers) or default
-    recipes = [options.checked(Recipe, name, **choices) for name in names]
+        raise click.UsageError("--report needs --protocol people, split or official")
+    options.checked(Recipe, **choices)
+    names = CLASSIFIERS if "all" in classifiers else tuple(dict.fromkeys(classifiers))
 
-    from actionrec import marks
+    from actionrec.api.arguments import load_model
+    from actionrec.api.learning import evaluate, paper_experiment
     from actionrec.cli.console import log, out, progress
-    from actionrec.evaluation.paper import run_experiment
-    from actionrec.evaluation.scoring import cross_validate, score_model
-    from actionrec.features.tablefile import load_features
-    from actionrec.files import check_output
-    from actionrec.recognizer.modelfile import load_model, model_path
     from actionrec.report.tables import format_evaluation
 
-    if report:
-        check_output(report, marks.REPORT, [features, model_file or features], force=force)
-    table = load_features(features)
+    tables = features or options.DEFAULT_FEATURES
     if protocol == "paper":
-        found: Any = run_experiment(table, recipes, seed=seed)
-    elif model_file:
-        found = score_model(table, load_model(model_path(model_file)))
+        found: Any = paper_experiment(tables, names or ("nb", "spode"), seed=seed, **choices)
     else:
-        found = cross_validate(table, recipes, protocol, progress)
+        model = load_model(model_file) if model_file else names or None
+        found = evaluate(
+            tables, model, protocol=protocol, report=report, force=force, progress=progress, **choices
+        )
     if report:
-        from actionrec.report.page import write_report
-
-        write_report(found, report, force=force)
         log.info("wrote %s", report)
     if style == "csv":  # which has no place for them
         for note in found.notes:

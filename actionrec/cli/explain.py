@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from actionrec.cli import options
@@ -16,45 +18,29 @@ Examples:
 )
 @click.option("--top", default=10, type=click.IntRange(1), help="Terms to list as text; JSON has all.")
 @options.output_format("text", "json")
+@options.track_option
 @options.span_options
 @options.fps_option
 @options.force_option
 @options.reported
 def command(
-    path: str,
-    model_file: str | None,
-    output: str | None,
-    top: int,
-    style: str,
-    start: float,
-    end: float | None,
-    fps: float | None,
-    force: bool,
+    path: str, model_file: str | None, top: int, style: str, start: float, end: float | None, **asked: Any
 ) -> None:
     """Tell why the best action beat the next best."""
-    if output and path == "-":
+    if asked["output"] and path == "-":
         raise click.UsageError("-o needs a file, not standard input")
+    start, end = options.span(start, end)
 
-    from actionrec import marks
-    from actionrec.cli.console import log, naming, out, warn_about
-    from actionrec.files import check_output
-    from actionrec.recognizer.explanation import explain_input
-    from actionrec.report.records import provenance
+    from actionrec.api.predicting import explain
+    from actionrec.cli.console import log, naming, out
+    from actionrec.features.timing import warn_about
+    from actionrec.report.lines import provenance
     from actionrec.report.tables import format_explanation
 
-    request, model = options.make_request(model_file, start, end, fps=fps)
-    if output:
-        check_output(output, marks.EXPLANATION, [path, model], force=force)
+    model, name = options.chosen_model(model_file)
     with naming(path):
-        explanation = explain_input(path, request)
-        assumed_fps = None
-        if path != "-":
-            with request.open(path) as source:
-                assumed_fps = source.assumed_fps
-        warn_about(path, explanation.warning, assumed_fps)
-        if output:
-            from actionrec.report.evidence import write_evidence
-
-            write_evidence(explanation, request, output, force=force)
-            log.info("wrote %s", output)
-    out(format_explanation(explanation, style, top, provenance(model, assumed_fps)))
+        explanation = explain(path, model, start=start, end=end, **asked)
+    warn_about(path, explanation.warning, explanation.assumed_fps)
+    if asked["output"]:
+        log.info("wrote %s", asked["output"])
+    out(format_explanation(explanation, style, top, provenance(name, explanation.assumed_fps)))

@@ -33,48 +33,36 @@ Examples:
     metavar="N",
     help="Which folders are the classes: 1 for those directly under PATH.",
 )
+@click.option(
+    "--descriptors", is_flag=True, help="In a CSV export, also the numbers that the classifiers see."
+)
 @options.fps_option
 @options.force_option
 @options.feature_options
 @options.parallel_options
 @options.reported
-def command(
-    paths: tuple[str, ...],
-    output: str,
-    person: str | None,
-    class_level: int | None,
-    fps: float | None,
-    force: bool,
-    jobs: int | None,
-    scheduler: str | None,
-    **stages: Any,
-) -> None:
+def command(paths: tuple[str, ...], output: str, **asked: Any) -> None:
     """Turn <label>/<clip> folders, KTH files or CSV manifests into features. PATH defaults to data/.
 
     Run again, it does only the clips that are new or changed.
     """
-    settings = options.feature_settings(**stages)
+    options.check_features(asked)
     try:
-        re.compile(person or "")
+        re.compile(asked["person"] or "")
     except re.error as error:
         raise click.BadParameter(str(error), param_hint="--person") from error
-    options.start_worker_early("actionrec.features.extraction", wanted=not scheduler)
+    if asked["descriptors"] and not output.lower().endswith(".csv"):
+        raise click.UsageError("--descriptors needs an output whose name ends in .csv")
+    options.start_worker_early("actionrec.features.extraction", wanted=not asked["scheduler"])
 
+    from actionrec.api.extracting import extract
     from actionrec.cli.console import log, progress
-    from actionrec.datasets.discovery import find_clips
-    from actionrec.features.extraction import extract_clips
-    from actionrec.features.tablefile import kind_of_table
-    from actionrec.files import check_output
     from actionrec.text import counted
 
-    check_output(output, kind_of_table(output), paths, force=force)
-    clips = find_clips(paths or ["data"], person, class_level=class_level, fps=fps)
-    table = extract_clips(
-        clips, settings, output, fps=fps, force=force, jobs=jobs, scheduler=scheduler, progress=progress
-    )
+    table = extract(paths or "data", output, progress=progress, **asked)
     sizes = [
         counted(table.row_count, "key frame"),
-        counted(len(clips) - len(table.failures), "clip"),
+        counted(len(table.clips) - len(table.failures), "clip"),
         counted(len(table.people), "known person", "known people"),
     ]
     log.info("wrote %s: %s; classes: %s", output, ", ".join(sizes), ", ".join(table.labels))

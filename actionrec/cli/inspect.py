@@ -25,38 +25,22 @@ MOST = 24
 @click.option(
     "--frame", "frames", multiple=True, type=click.IntRange(0), help="Show the key frame nearest this one."
 )
+@options.track_option
 @options.span_options
 @options.fps_option
 @options.force_option
 @options.feature_options
 @options.reported
-def command(
-    path: str,
-    output: str,
-    count: int,
-    frames: tuple[int, ...],
-    start: float,
-    end: float | None,
-    fps: float | None,
-    force: bool,
-    **stages: Any,
-) -> None:
+def command(path: str, output: str, start: float, end: float | None, **asked: Any) -> None:
     """Draw every stage, from frame to features."""
-    settings = options.feature_settings(**stages)
+    options.check_features(asked)
     start, end = options.span(start, end)
-    if len(frames) > MOST:
+    if len(asked["frames"]) > MOST:
         raise click.UsageError(f"a sheet holds at most {MOST} frames")
 
-    from actionrec import marks
-    from actionrec.cli.console import log, naming, warn_about
-    from actionrec.features.keyframes import key_frames
-    from actionrec.files import check_output
-    from actionrec.media.source import Source
-    from actionrec.report.stages import choose, write_sheet
+    from actionrec.api.extracting import inspect
+    from actionrec.cli.console import log, naming
 
-    check_output(output, marks.SHEET, [path], force=force)
-    with naming(path), Source(path, start=start, end=end, fps=fps) as source:
-        keys = choose(key_frames(source, settings), count, frames)
-    warn_about(path, source.damage, source.assumed_fps)
-    write_sheet(keys, settings, path, output, force=force)
+    with naming(path):
+        inspect(path, output, start=start, end=end, **asked)
     log.info("wrote %s", output)

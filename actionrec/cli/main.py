@@ -38,8 +38,7 @@ def main() -> None:
         signal.signal(stop, _stop_now)
     # The work is shared out by clip; libraries' own threads would only fight over the same cores.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
-    if not {"train", "evaluate"} & set(sys.argv[1:3]):
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Where standard error is closed, `print` would send messages to standard output.
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115, PTH123
     cli(prog_name="actionrec")

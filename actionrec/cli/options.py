@@ -13,7 +13,7 @@ from actionrec.settings import FEATURE_SETS, FeatureSettings, Recipe
 from actionrec.times import seconds
 
 if TYPE_CHECKING:
-    from actionrec.recognizer.prediction import Request
+    from actionrec.recognizer.model import Model
 
 T = TypeVar("T")
 Command = Callable[..., Any]
@@ -88,10 +88,13 @@ feature_options = together(
         "--features",
         type=click.Choice(FEATURE_SETS),
         default=FeatureSettings.features,
-        help="full: shape and motion. paper: the published 50 counts alone.",
+        help="full: body, scene and motion. body: joints, quick. scene: the picture's look. "
+        "motion: outline and flow, with no download. paper: the published 50 counts.",
     ),
     click.option(
-        "--step", default=FeatureSettings.step, help="Frames between key frames (full: at 25 a second)."
+        "--step",
+        default=FeatureSettings.step,
+        help="Frames between key frames (at 25 a second, but for paper).",
     ),
     click.option("--blur", default=FeatureSettings.blur, help="paper: size of the Gaussian blur."),
     click.option(
@@ -102,11 +105,10 @@ feature_options = together(
 )
 
 
-def feature_settings(**options: Any) -> FeatureSettings:
-    settings = checked(FeatureSettings, **options)
-    if not settings.is_paper and (idle := given("blur", "threshold", "min_edge", "closing")):
+def check_features(options: dict[str, Any]) -> None:
+    settings = checked(FeatureSettings, **{name: options[name] for name in vars(FeatureSettings())})
+    if settings.features != "paper" and (idle := given("blur", "threshold", "min_edge", "closing")):
         raise click.UsageError(f"--{idle[0].replace('_', '-')} needs --features paper")
-    return settings
 
 
 recipe_options = together(
@@ -140,6 +142,9 @@ def _rate(text: str) -> float:
 fps_option = click.option(
     "--fps", type=_rate, metavar="RATE", help="Frames a second as filmed.  [default: the file's own timing]"
 )
+track_option = click.option(
+    "--track", type=click.IntRange(1), metavar="N", help="This person, as 'predict --everyone' numbers them."
+)
 force_option = click.option("--force", is_flag=True, help="Let the output replace a file of any kind.")
 model_option = click.option(
     "-m",
@@ -155,23 +160,36 @@ def span(start: float, end: float | None) -> tuple[float, float]:
     return start, math.inf if end is None else end
 
 
-def make_request(
-    model_file: str | None, start: float, end: float | None, **options: Any
-) -> tuple["Request", str]:
-    """The request, and the name of its model: a path, or 'bundled'. Says which model that is."""
+def chosen_model(model_file: str | None) -> tuple["Model", str]:
+    """The model and its name: a path, or 'bundled'. Says which model that is."""
+    from actionrec.api.arguments import load_model
     from actionrec.cli.console import log
-    from actionrec.recognizer.modelfile import BUNDLED_NAME, load_model, model_path
-    from actionrec.recognizer.prediction import Request
+    from actionrec.recognizer.modelfile import BUNDLED_NAME
 
     if model_file is None:
         model_file = f"./{DEFAULT_MODEL}" if os.path.lexists(DEFAULT_MODEL) else BUNDLED_NAME
-    part = span(start, end)
-    model = load_model(model_path(model_file))
+    model = load_model(model_file)
     if model_file == BUNDLED_NAME:
         log.info("using the bundled model (%s)", ", ".join(model.labels))
     else:
         log.info("using the model %s", model_file)
-    return Request(model, *part, **options), model_file
+    return model, model_file
+
+
+def grouped(groups: dict[str, tuple[str, ...]]) -> type[click.Command]:
+    """A command whose help lists the named options under headings, and the rest last."""
+
+    class Grouped(click.Command):
+        def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+            records = {
+                p.name: p.get_help_record(ctx) for p in self.get_params(ctx) if isinstance(p, click.Option)
+            }
+            sections = {heading: [records.pop(name) for name in names] for heading, names in groups.items()}
+            for heading, own in (sections | {"Running": list(records.values())}).items():
+                with formatter.section(heading):
+                    formatter.write_dl(list(filter(None, own)))
+
+    return Grouped
 
 
 def start_worker_early(module: str, *, wanted: bool) -> None:

@@ -1,39 +1,62 @@
 import os
 import sys
-from contextlib import closing
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from actionrec.cli import options
 
-if TYPE_CHECKING:
-    from actionrec.recognizer.prediction import Prediction, Request
-    from actionrec.recognizer.timeline import Segment
-    from actionrec.report.records import Lines
-
 EXAMPLES = """\b
 Examples:
-  actionrec predict video.avi
+  actionrec predict video.mp4
   actionrec predict footage/ --format csv > labels.csv
-  actionrec predict long.mp4 --format vtt > long.vtt
-  actionrec predict video.avi --annotate out.mp4
-  ffmpeg -i /dev/video0 -f nut -c:v rawvideo - | actionrec predict -"""
+  actionrec predict street.mp4 --everyone --annotate out.mp4
+  actionrec predict gym.mp4 --segments --count --only squatting
+  actionrec predict long.mp4 --cut clips/
+  ffmpeg -i /dev/video0 -f nut -c:v rawvideo - | actionrec predict - --live"""
+GROUPS = {
+    "What to read": ("model_file", "start", "end", "fps"),
+    "What to tell": ("segments", "everyone", "count", "summary", "live", "closed_set"),
+    "What to print": ("style", "only", "min_confidence"),
+    "Files to write; for many inputs, name a folder": ("annotate", "subtitles", "tracks", "cut", "force"),
+}
 
 
-@click.command("predict", epilog=EXAMPLES, short_help="Name the action in videos, images or a stream.")
+@click.command(
+    "predict",
+    cls=options.grouped(GROUPS),
+    epilog=EXAMPLES,
+    short_help="Name the action in videos, images or a stream.",
+)
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.PATH)
 @options.model_option
-@options.output_format("text", "json", "csv", "vtt")
-@click.option(
-    "--segments", is_flag=True, help="Each stretch of one action, with its times. Implied by - and vtt."
-)
 @options.span_options
 @options.fps_option
-@click.option("--closed-set", is_flag=True, help="Always name the nearest action; never say 'unknown'.")
+@click.option("--segments", is_flag=True, help="Each stretch of one action, with its times.")
+@click.option("--everyone", is_flag=True, help="Each person, and not just the main one.")
+@click.option("--count", is_flag=True, help="How many times a movement is repeated.")
+@click.option("--summary", is_flag=True, help="Only each action's seconds, share and bouts.")
+@click.option("--live", is_flag=True, help="Also each action as it begins, with no end yet.")
+@click.option("--closed-set", is_flag=True, help="The nearest action in place of 'unknown'.")
+@options.output_format("text", "json", "csv", "vtt")
 @click.option(
-    "--annotate", type=options.PATH, callback=options.ending_in(".mp4"), help="Also draw on a copy, as H.264."
+    "--only", metavar="LABEL", multiple=True, help="Keep records of this action; repeat it for more."
+)
+@click.option(
+    "--min-confidence",
+    metavar="P",
+    type=float,
+    default=0.0,
+    show_default=False,
+    help="Keep records at least this sure.",
+)
+@click.option("--annotate", type=options.PATH, help="A copy with skeletons and labels: .mp4, .jpg or .png.")
+@click.option(
+    "-o", "--subtitles", "--output", "subtitles", type=options.PATH, help="The segments as WebVTT: .vtt."
+)
+@click.option("--tracks", type=options.PATH, help="Everyone's boxes, as MOTChallenge text: .txt.")
+@click.option(
+    "--cut", metavar="DIR", type=options.PATH, help="Each segment, as DIR/<label>/<video>_<start>.mp4."
 )
 @options.force_option
 @options.parallel_options
@@ -42,94 +65,34 @@ def command(
     inputs: tuple[str, ...],
     model_file: str | None,
     style: str,
-    segments: bool,
+    summary: bool,
     start: float,
     end: float | None,
-    fps: float | None,
-    closed_set: bool,
-    annotate: str | None,
-    force: bool,
-    jobs: int | None,
-    scheduler: str | None,
+    **asked: Any,
 ) -> None:
     """Name the action in videos, images and folders of them, or in a stream on standard input (-)."""
+    streamed = "-" in inputs
     is_batch = len(inputs) > 1 or os.path.isdir(inputs[0])  # noqa: PTH112 (Path.is_dir raises for long names)
-    options.start_worker_early("actionrec.recognizer.prediction", wanted=is_batch and not scheduler)
+    if streamed and (is_batch or asked["scheduler"]):
+        raise click.UsageError("standard input must be the only input, and can't go to a cluster")
+    if summary and (style == "vtt" or asked["live"] or asked["count"]):
+        raise click.UsageError("--summary takes no --format vtt, --live or --count")
+    start, end = options.span(start, end)
+    asked["segments"] |= streamed or summary or style == "vtt"
+    options.start_worker_early("actionrec.report.outputs", wanted=is_batch and not asked["scheduler"])
 
-    from actionrec import marks
-    from actionrec.cli.console import out, progress
-    from actionrec.datasets.folders import expand
-    from actionrec.files import check_output
-    from actionrec.recognizer.prediction import predict_all
-    from actionrec.report.records import Lines
+    from actionrec.api.predicting import Batch
+    from actionrec.cli.printing import Printer
 
-    paths = expand(inputs)
-    streamed = "-" in paths
-    if len(paths) > 1 and (streamed or annotate or style == "vtt"):
-        raise click.UsageError("standard input, --annotate and --format vtt each take one input")
-    if streamed and (annotate or scheduler):
-        raise click.UsageError("--annotate and --scheduler need a file, not standard input")
-    segments = segments or streamed or style == "vtt"
-    request, model = options.make_request(
-        model_file, start, end, segments=segments, closed_set=closed_set, fps=fps
-    )
-    if annotate:
-        check_output(annotate, marks.ANNOTATED.of(paths[0]), [*paths, model], force=force)
-
-    lines = Lines(style, segments=segments, model=model)
-    out(lines.header())
-    if annotate:
-        failures = _print(_annotated(paths[0], request, annotate, force), lines, segments)
-    elif segments and len(paths) == 1 and not scheduler:
-        failures = _print_as_they_close(paths[0], request, lines)
-    else:
-        with closing(predict_all(paths, request, jobs=jobs, scheduler=scheduler)) as predictions:
-            failures = sum([_print(found, lines, segments) for found in progress(predictions, len(paths))])
-    if failures:
+    model, name = options.chosen_model(model_file)
+    batch = options.checked(Batch, inputs, model, start=start, end=end, **asked)
+    if len(batch.paths) > 1 and (asked["live"] or (style == "vtt" and not asked["subtitles"])):
+        raise click.UsageError(
+            "--live and --format vtt each take one input; for many, write WebVTT with -o FOLDER"
+        )
+    silent = style == "vtt" and asked["subtitles"]
+    printer = Printer(batch, None if silent else style, name, summary=summary)
+    printer.run(in_workers=bool(asked["scheduler"]))
+    printer.tell_written([asked[output] for output in ("annotate", "subtitles", "tracks", "cut")])
+    if printer.failures:
         sys.exit(1)
-
-
-def _print(prediction: "Prediction", lines: "Lines", segments: bool, *, printed: int = 0) -> int:
-    """Returns 1 if the input failed. `printed` segments have gone before."""
-    from actionrec.cli.console import log, out, warn_about
-
-    warn_about(prediction.path, prediction.warning, prediction.assumed_fps)
-    if prediction.error:
-        log.error("%s: %s", prediction.path, prediction.error)
-    if prediction.error or not segments:
-        out(lines.prediction(prediction))
-    elif not prediction.segments and not printed:
-        log.info("%s: nobody was found", prediction.path)
-        out(lines.no_segments(prediction))
-    for segment in prediction.segments if segments else ():
-        out(lines.segment(prediction.path, segment, prediction.assumed_fps))
-    return int(bool(prediction.error))
-
-
-def _print_as_they_close(path: str, request: "Request", lines: "Lines") -> int:
-    from actionrec.cli.console import out
-    from actionrec.recognizer.prediction import Reading
-
-    reading, printed = Reading(path, request), 0
-
-    def show(segment: "Segment") -> None:
-        nonlocal printed
-        out(lines.segment(path, segment, reading.assumed_fps))
-        printed += 1
-
-    prediction = reading.finish(show)
-    return _print(prediction, lines, True, printed=printed)
-
-
-def _annotated(path: str, request: "Request", output: str, force: bool) -> "Prediction":
-    from actionrec.cli.console import log, naming
-    from actionrec.recognizer.prediction import Reading
-    from actionrec.report.annotate import write_annotated
-
-    reading = Reading(path, replace(request, segments=True), keep_moments=True)
-    prediction = reading.finish()
-    if not prediction.error:
-        with naming(path):
-            write_annotated(path, request, reading.moments, prediction.segments, output, force=force)
-        log.info("wrote %s", output)
-    return prediction

@@ -8,11 +8,13 @@ from actionrec.settings import CLASSIFIERS, Recipe
 EXAMPLES = """\b
 Examples:
   actionrec train
-  actionrec train mine.npz --model spode -o mine.joblib"""
+  actionrec train mine.npz --model spode -o mine.joblib
+  actionrec train monday.npz tuesday.npz
+  actionrec train gestures.npz --extend bundled"""
 
 
 @click.command("train", epilog=EXAMPLES)
-@click.argument("features", default=options.DEFAULT_FEATURES, type=options.PATH)
+@click.argument("features", nargs=-1, type=options.PATH)
 @click.option(
     "--model",
     "classifier",
@@ -21,10 +23,13 @@ Examples:
 )
 @click.option("-o", "--output", default=options.DEFAULT_MODEL, type=options.PATH, help="The model file.")
 @options.force_option
+@click.option(
+    "--extend", metavar="MODEL", type=options.PATH, help="Add the classes to this model's, or to 'bundled'."
+)
 @options.recipe_options
 @options.reported
-def command(features: str, output: str, force: bool, **choices: Any) -> None:
-    """Learn a model from a feature file."""
+def command(features: tuple[str, ...], output: str, force: bool, extend: str | None, **choices: Any) -> None:
+    """Learn a model from feature files. FEATURES defaults to features.npz."""
     from actionrec.media.kinds import is_media
 
     recipe = options.checked(Recipe, **choices)
@@ -33,20 +38,25 @@ def command(features: str, output: str, force: bool, **choices: Any) -> None:
     if output.lower().endswith((".npz", ".csv")) or is_media(output):
         raise click.UsageError("-o names the model to write, such as model.joblib; the features go before it")
 
-    from actionrec import marks
+    from actionrec.api.learning import train
     from actionrec.cli.console import log, out
-    from actionrec.features.tablefile import load_features
-    from actionrec.files import check_output
-    from actionrec.recognizer.modelfile import save_model
     from actionrec.recognizer.summary import summarise_head
-    from actionrec.recognizer.training import train_model
     from actionrec.text import counted
 
-    table = load_features(features)
-    check_output(output, marks.MODEL, [features, *(entry.clip.path for entry in table.clips)], force=force)
-    model = train_model(table, recipe)
-    save_model(model, output, force=force)
-    clips = counted(len(model.trained_on), "clip")
+    tables = features or options.DEFAULT_FEATURES
+    model = train(tables, choices.pop("classifier"), extend=extend, output=output, force=force, **choices)
+    clips = counted(sum(model.clip_counts), "clip")
     log.info("wrote %s: %s, from %s of %s", output, model.recipe.classifier, clips, ", ".join(model.labels))
-    if parent := summarise_head(model.heads[0]).get("super_parent"):
-        out(f"super-parent: {parent}")
+    parents: list[str] = []
+    for medium, head in model.heads.items():
+        for cue, facts in summarise_head(head)["cues"].items():
+            accuracy = facts["held_out_accuracy"]
+            held_out = (
+                "too few clips to hold any out"
+                if accuracy is None
+                else f"{accuracy:.0%} right on held-out clips"
+            )
+            log.info("%s, %s cue: weight %.1f, %s", medium, cue, facts["weight"], held_out)
+            parents += filter(None, [facts.get("super_parent")])
+    if parents:
+        out(f"super-parent: {parents[0]}")

@@ -15,7 +15,7 @@ from actionrec.text import counted
 
 log = logging.getLogger(__name__)
 Listing = dict[str, list[str]]  # each folder that holds files, and those files
-_CLUTTER = ("__macosx", "@eadir", "$recycle.bin", "thumbs.db", "desktop.ini", SEQUENCES_FILE)
+CLUTTER = ("__macosx", "@eadir", "$recycle.bin", "thumbs.db", "desktop.ini", SEQUENCES_FILE)
 
 
 def is_folder(path: PathLike) -> bool:
@@ -67,7 +67,7 @@ def _walk(folder: str, above: frozenset[str]) -> Iterator[tuple[str, list[str]]]
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         raise DataError(f"cannot list {folder}: {error.strerror}") from error
-    paths = [e.path for e in entries if not e.name.startswith(".") and e.name.lower() not in _CLUTTER]
+    paths = [e.path for e in entries if not e.name.startswith(".") and e.name.lower() not in CLUTTER]
     inner = dict.fromkeys(filter(is_folder, paths))
     if files := [path for path in paths if path not in inner]:
         yield folder, files

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from actionrec.datasets import kth
 from actionrec.datasets.clip import SPLIT_NAMES
-from actionrec.datasets.folders import _CLUTTER, is_folder
+from actionrec.datasets.folders import CLUTTER, is_folder
 from actionrec.files import PathLike
 from actionrec.media.kinds import STDIN
 
@@ -26,7 +26,7 @@ _UNSAFE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_NO_CLASS = frozenset(["", *SPLIT_NAMES, *_CLUTTER])  # folders that are not read as classes
+_NO_CLASS = frozenset(["", *SPLIT_NAMES, *CLUTTER])  # folders that are not read as classes
 
 
 def cut_path(folder: PathLike, label: str, video: str, start: float, track: int | None = None) -> Path:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from actionrec.arrays import Array
+from actionrec.cues.registry import CUES
 from actionrec.errors import DataError
 from actionrec.evaluation.metrics import student
 from actionrec.features.table import FeatureTable
-from actionrec.recognizer.examples import Example
-from actionrec.recognizer.training import Lesson
+from actionrec.recognizer.examples import Examples
+from actionrec.recognizer.fitting import TrainingSet
 from actionrec.settings import Recipe
 
 ACTIONS = ("boxing", "handwaving", "running", "walking")
@@ -64,9 +65,10 @@ def run_experiment(table: FeatureTable, recipes: Sequence[Recipe], *, seed: int 
         "it is NOT accuracy on unseen people.",
         f"'{NEW_PEOPLE}' draws the test images from people who gave no training image.",
     ]
-    if not table.settings.is_paper:
+    if table.settings.features != "paper":
         notes.append(
-            "These are the full features' counts; the published ones need 'extract --features paper'."
+            f"These are the {table.settings.features} features' counts; "
+            "the published ones need 'extract --features paper'."
         )
     trials = []
     for reading in (SAME_PEOPLE, NEW_PEOPLE):
@@ -88,16 +90,16 @@ def run_experiment(table: FeatureTable, recipes: Sequence[Recipe], *, seed: int 
 
 def _images(table: FeatureTable) -> _Images:
     # One of each set of copies, so that an image is never drawn twice.
-    unique = {(e.content, e.clip.start): e for e in table.clips if e.clip.label in ACTIONS and len(e.rows)}
+    unique = {(e.content, e.clip.start): e for e in table.clips if e.clip.label in ACTIONS and len(e.found)}
     clips = list(unique.values())
     if missing := sorted(set(ACTIONS) - {entry.clip.label for entry in clips}):
         raise DataError(
             f"the paper's experiment needs KTH's {', '.join(ACTIONS)}; missing: {', '.join(missing)}"
         )
     names = np.repeat(
-        [(e.clip.label, e.clip.person, e.content) for e in clips], [len(e.rows) for e in clips], axis=0
+        [(e.clip.label, e.clip.person, e.content) for e in clips], [len(e.found) for e in clips], axis=0
     )
-    return _Images(np.vstack([entry.rows["counts"] for entry in clips]).astype(np.float32), *names.T)
+    return _Images(np.vstack([entry.found["counts"] for entry in clips]).astype(np.float32), *names.T)
 
 
 def _draw(images: _Images, reading: str, random: np.random.Generator) -> tuple[Array, Array] | None:
@@ -121,23 +123,16 @@ def _draw(images: _Images, reading: str, random: np.random.Generator) -> tuple[A
 def _trial(images: _Images, draws: list[tuple[Array, Array]], reading: str, recipe: Recipe) -> Trial:
     measured = []
     for train, test in draws:
-        examples = [
-            Example(
-                images.label[i],
-                images.person[i],
-                images.person[i] or images.content[i],
-                images.counts[[i]],
-                np.ones(1),
-            )
-            for i in train
-        ]
-        lesson = Lesson.of(examples, "counts")
+        labels, actions = np.unique(images.label[train], return_inverse=True)
+        groups = np.where(images.person[train] != "", images.person[train], images.content[train])
+        examples = Examples(images.counts[None, train], np.arange(len(train)), np.ones(len(train)))
+        rows = TrainingSet.of(CUES["counts"], examples, actions, groups, len(labels))
         started = perf_counter()
-        head = lesson.teach(recipe)
+        classifier = rows.fit(recipe)
         trained = perf_counter()
-        predicted = head.evidence(images.counts[test]).scores.argmax(axis=1)
+        predicted = classifier.judge(images.counts[test])[0].argmax(axis=1)
         seconds = trained - started, perf_counter() - trained
-        measured.append((np.mean(np.array(lesson.labels)[predicted] == images.label[test]), *seconds))
+        measured.append((np.mean(labels[predicted] == images.label[test]), *seconds))
     accuracy, train_seconds, predict_seconds = np.mean(measured, axis=0).tolist()
     margin = student(len(draws) - 1) * float(np.std(measured, axis=0, ddof=1)[0]) / len(draws) ** 0.5
     low, high = max(accuracy - margin, 0), min(accuracy + margin, 1)

@@ -14,19 +14,19 @@ import numpy as np
 from actionrec import marks
 from actionrec.datasets.clip import Clip
 from actionrec.errors import DataError, FormatError, MediaError
+from actionrec.features.choosing import chosen_rows, is_chosen
+from actionrec.features.export import as_exported, videos_in_export
 from actionrec.features.journal import Finished, Journal
-from actionrec.features.keyframes import key_frames
+from actionrec.features.keyframes import KeyFrames, prepare
 from actionrec.features.memory import failing_alone
 from actionrec.features.parallel import run_all
 from actionrec.features.rows import as_rows, row_type
 from actionrec.features.stamps import content_digest, stamp_of
 from actionrec.features.table import ClipFeatures, FeatureTable
 from actionrec.features.tablefile import (
-    as_exported,
     kind_of_table,
     load_features,
     save_features,
-    videos_in_export,
 )
 from actionrec.features.timing import assumed_rate
 from actionrec.files import PathLike, check_output
@@ -38,6 +38,10 @@ log = logging.getLogger(__name__)
 Progress = Callable[[Iterator[Any], int], Iterable[Any]]  # wraps results, given how many there will be
 
 
+def unseen(results: Iterator[Any], total: int) -> Iterable[Any]:
+    return results
+
+
 def extract_clips(
     clips: Sequence[Clip],
     settings: FeatureSettings,
@@ -45,9 +49,10 @@ def extract_clips(
     *,
     fps: float | None = None,
     force: bool = False,
+    descriptors: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Progress = lambda results, total: results,
+    progress: Progress = unseen,
 ) -> FeatureTable:
     """Extract every clip. With an `output`, write it, and reuse what it and its journal already hold."""
     here = Path.cwd()  # a cluster's workers have their own
@@ -62,6 +67,8 @@ def extract_clips(
         to_do = [(clip, stamp) for clip, stamp in zip(clips, stamps, strict=True) if stamp not in finished]
         if len(to_do) < len(clips):
             log.info("reusing %s from an earlier run", counted(len(clips) - len(to_do), "unchanged clip"))
+        if to_do:  # a cluster's workers fetch their own weights
+            prepare(settings, everyone=any(is_chosen(clip) for clip, _ in to_do), fetch=not scheduler)
         results = run_all(
             work,
             [c for c, _ in to_do],
@@ -83,12 +90,12 @@ def extract_clips(
         if len(errors) == len(clips):
             raise DataError("no clip could be read, so nothing was written")
         entries = [
-            _entry(clip, stamp, errors.get(clip) or finished[stamp], settings)
+            _entry(clip, stamp, errors.get(clip) or finished[stamp], settings, fps)
             for clip, stamp in zip(clips, stamps, strict=True)
         ]
         table = FeatureTable(settings, entries)
         if output is not None:
-            save_features(table, output, force=force)
+            save_features(table, output, force=force, descriptors=descriptors)
     return table
 
 
@@ -98,8 +105,12 @@ def _extract_one(
     """The clip's rows, or why there are none."""
     path, end = here / clip.path, clip.end or math.inf
     try:
-        with failing_alone(), Source(path, start=clip.start, end=end, fps=fps, threads=threads) as source:
-            rows = as_rows(key_frames(source, settings), settings)
+        with failing_alone():
+            if is_chosen(clip):
+                rows, source = chosen_rows(path, clip, settings, fps)
+            else:
+                with Source(path, start=clip.start, end=end, fps=fps, threads=threads) as source:
+                    rows = as_rows(KeyFrames(source, settings), settings)
         content = content_digest(path)
     except MediaError as error:
         return str(error)
@@ -116,15 +127,20 @@ def _extract_one(
     return rows.tobytes(), content, "; ".join(filter(None, warnings)) or None
 
 
-def _entry(clip: Clip, stamp: str, result: Finished | str, settings: FeatureSettings) -> ClipFeatures:
+def _entry(
+    clip: Clip, stamp: str, result: Finished | str, settings: FeatureSettings, fps: float | None
+) -> ClipFeatures:
     if isinstance(result, str):
         return ClipFeatures(clip, np.empty(0, row_type(settings)), error=result)
     data, content, warning = result
     if warning:
         log.warning("%s: %s", clip.name, warning)
-    if not data:
-        log.warning("%s: nobody was found", clip.name)
-    return ClipFeatures(clip, np.frombuffer(data, row_type(settings)), content, stamp, warning=warning)
+    entry = ClipFeatures(clip, np.frombuffer(data, row_type(settings)), content, stamp, None, warning, fps)
+    if not entry.rows["track"].any():
+        log.warning(
+            "%s: nobody was found%s", clip.name, ", so it is known by its scene alone" if data else ""
+        )
+    return entry
 
 
 def _finished_in(output: PathLike, clips: Sequence[Clip]) -> dict[str, Finished]:

@@ -8,7 +8,8 @@ import cv2
 from actionrec.errors import MediaError
 
 _CAUSE = "out of memory; try fewer --jobs, or a smaller copy of the file"
-_OPENCV_WORDS = "Insufficient memory", "bad_alloc", "bad allocation"  # its own, GCC's and Microsoft's
+# OpenCV's own, GCC's, Microsoft's and OpenVINO's.
+_WORDS = "Insufficient memory", "bad_alloc", "bad allocation", "Failed to allocate"
 
 
 @contextmanager
@@ -17,7 +18,7 @@ def failing_alone() -> Iterator[None]:
         yield
     except MemoryError as error:
         raise MediaError(_CAUSE) from error
-    except cv2.error as error:
-        if any(words in str(error) for words in _OPENCV_WORDS):
+    except (cv2.error, RuntimeError) as error:
+        if any(words in str(error) for words in _WORDS):
             raise MediaError(_CAUSE) from error
         raise

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from actionrec import __version__
 from actionrec.datasets.clip import Clip
-from actionrec.features.tablefile import FORMAT_VERSION
+from actionrec.formats import v2
 from actionrec.media.kinds import numbered_frames
 from actionrec.settings import FeatureSettings
 
@@ -23,7 +23,7 @@ def stamp_of(clip: Clip, settings: FeatureSettings, fps: float | None) -> str:
             status = file.stat()  # ctime can't be set back
             files.append((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     part = clip.start, clip.end, clip.ranges, clip.track, clip.box
-    facts = __version__, FORMAT_VERSION, settings, fps and float(fps), str(path), files, part
+    facts = __version__, v2.VERSION, settings, fps and float(fps), str(path), files, part
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 

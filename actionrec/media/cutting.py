@@ -15,7 +15,7 @@ from actionrec.errors import MediaError, OutputError
 from actionrec.files import PathLike, check_output
 from actionrec.media.container import LIMITS, Container
 from actionrec.media.kinds import HEAD_BYTES, STDIN, open_input
-from actionrec.media.seeking import _INDEXED
+from actionrec.media.seeking import INDEXED
 from actionrec.media.sound import Sound
 from actionrec.media.source import Source
 from actionrec.media.span import Span
@@ -77,7 +77,7 @@ def _survey(video: PathLike, fps: float | None) -> _Layout:
         head = file.read(HEAD_BYTES)
         file.seek(0)
         with closing(Container(file, head)) as container:
-            return _Layout(container.kind in _INDEXED, container.kind, _sound_origin(container))
+            return _Layout(container.kind in INDEXED, container.kind, _sound_origin(container))
 
 
 def _sound_origin(container: Container) -> float | None:

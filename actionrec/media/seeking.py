@@ -6,7 +6,7 @@ from itertools import takewhile
 from actionrec.errors import MediaError
 from actionrec.media.container import Container, Packet
 
-_INDEXED = ("mov", "matroska", "avi")
+INDEXED = ("mov", "matroska", "avi")
 _WORTH_SEEKING = 5  # seconds; a nearer start is reached as quickly by decoding
 _RUN_UP = 1  # seconds; frames just after a key frame may lean on earlier ones
 _LAST_STAMP = 2**62
@@ -17,7 +17,7 @@ class Seek:
 
     def __init__(self, container: Container, start: float) -> None:
         self._container, self._start = container, start
-        self._counting = start > _WORTH_SEEKING and not container.piped and container.kind in _INDEXED
+        self._counting = start > _WORTH_SEEKING and not container.piped and container.kind in INDEXED
         self._by_index = self._counting and (container.kind == "avi" or container.frame_count is not None)
         self._stamps: set[int] = set()
         self._landing: int | None = None  # where in the file the first packet after the jump lies

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from actionrec.arrays import Array
-from actionrec.networks.runtime import Network, openvino
+from actionrec.networks.runtime import Network
 from actionrec.networks.weights import CROWD_DETECTOR
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def _build(checkpoint: Path) -> Any:
     for number in (0, 1):
         boxes = ops.relu(graph.linear(boxes, f"bbox_predictor.layers.{number}"))
     outputs = graph.linear(guesses, "class_labels_classifier"), graph.linear(boxes, "bbox_predictor.layers.2")
-    return openvino().Model(list(outputs), [graph._input, places])
+    return graph.model(*outputs, more_inputs=[places])
 
 
 def _resnet(graph: "Graph") -> "Node":

@@ -49,6 +49,8 @@ def _build(checkpoint: Path, side: int) -> Any:
         mixed = graph.attention(queries, keys, values, _HEADS)
         gains = [tensors[f"{layer}.layer_scale{half}.lambda1"] for half in (1, 2)]
         tokens = tokens + graph.linear(mixed, f"{layer}.attention.output.dense", gains[0])
-        hidden = ops.gelu(graph.linear(graph.norm(tokens, f"{layer}.norm2", _EPSILON), f"{layer}.mlp.fc1"), "erf")
+        hidden = ops.gelu(
+            graph.linear(graph.norm(tokens, f"{layer}.norm2", _EPSILON), f"{layer}.mlp.fc1"), "erf"
+        )
         tokens = tokens + graph.linear(hidden, f"{layer}.mlp.fc2", gains[1])
     return graph.model(graph.norm(tokens, "layernorm", _EPSILON))

@@ -1,5 +1,6 @@
 """The layers that transformers share, as OpenVINO operations on a checkpoint's tensors."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -52,5 +53,5 @@ class Graph:
         mixed = ops.scaled_dot_product_attention(*split)
         return ops.reshape(ops.transpose(mixed, [0, 2, 1, 3]), [0, 0, -1], True)
 
-    def model(self, *outputs: Node) -> Any:
-        return openvino().Model(list(outputs), [self._input])
+    def model(self, *outputs: Node, more_inputs: Sequence[Node] = ()) -> Any:
+        return openvino().Model(list(outputs), [self._input, *more_inputs])

@@ -1,4 +1,4 @@
-"""MediaPipe's two BlazePose networks: one proposes people by their heads, the other places their landmarks."""
+"""MediaPipe's two networks: one proposes people by their heads, the other places their landmarks."""
 
 from functools import cache, partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from actionrec.networks.runtime import Network, core, openvino
 from actionrec.networks.weights import POSE, POSE_DETECTOR
 
 DETECTOR_SIDE, POSE_SIDE = 224, 256  # of their square inputs
-# Beyond the 33 landmarks of the body: the hips' middle, and the point above the head that frames the next crop.
+# After the body's 33 landmarks: the hips' middle, and the point above the head that frames the next crop.
 HIPS, CROWN = 33, 34
 
 

@@ -88,7 +88,7 @@ def folder() -> Path:
 def provide(wanted: Iterable[Weights], *, via: str = "store") -> None:
     """Fetch those that aren't here yet. With `via` "pip", Google's store is not tried."""
     missing = [w for w in dict.fromkeys(wanted) if not (w.path.is_file() and w.path.stat().st_size == w.size)]
-    for_pip = []
+    for_pip: list[Weights] = []
     try:
         for weights in missing:
             log.info("fetching %s (%.0f MB) into %s", weights.purpose, weights.size / 1e6, folder())
@@ -110,6 +110,15 @@ def provide(wanted: Iterable[Weights], *, via: str = "store") -> None:
             f"the pretrained weights are not in {folder()}, and can't be fetched: {error}. Run 'actionrec "
             "download weights' when online, or use '--features motion', which needs none"
         ) from error
+
+
+def download_weights(*, via: str = "store") -> Path:
+    """Fetch all weights that are missing or damaged, to work offline. Returns their folder."""
+    for weights in ALL:
+        if weights.path.is_file() and not weights.is_sound():
+            weights.path.unlink(missing_ok=True)
+    provide(ALL, via=via)
+    return folder()
 
 
 def _from_address(weights: Weights) -> None:

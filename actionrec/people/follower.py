@@ -13,6 +13,7 @@ from actionrec.people.search import Window
 from actionrec.people.sighting import SURE, Circle, Sighting, overlap, sight
 
 KEPT = 0.5  # the pose network's least score for someone who is being followed
+UNVOUCHED = 0.1  # the score of someone whom only motion has proposed
 RESIZING = 1.5  # nobody's circle grows or shrinks by this much from one frame to the next
 PATIENCE_SECONDS = 0.7  # someone hidden is waited for this long before anyone else is taken
 REVIEW_SECONDS = 1.0  # between looks for other people, or for anyone in a quiet picture
@@ -25,7 +26,6 @@ class Follower:
 
     def __init__(self) -> None:
         self.others = False
-        self.ended: list[int] = []
         self._last: Sighting | None = None  # kept for a while after they are lost
         self._expected = Circle(0, 0)
         self._seen_at = self._reviewed_at = -math.inf
@@ -56,7 +56,10 @@ class Follower:
         found = sight(frame, self._expected)
         if found.score < KEPT or not search.shows_trunk(found) or not _alike(found.circle, self._expected):
             return None
-        return replace(found, score=self._last.score, track=self._last.track)
+        score = self._last.score
+        if score < SURE and search.walks(found, search.moving(frame, self._gray)):
+            score = SURE
+        return replace(found, score=score, track=self._last.track)
 
     def _find(self, frame: Frame, fresh: bool) -> Sighting | None:
         best: Sighting | None = None
@@ -82,8 +85,7 @@ class Follower:
             yield from self._within(frame, search.whole(frame))
         if moved:
             yield from self._within(frame, _about(Circle.around(moved)))
-            # The detector keys on faces. What it misses, the pose network can confirm if it stands upright.
-            if moved[3] > moved[2] and (found := search.confirmed(frame, Circle.around(moved), 0)):
+            if moved[3] > moved[2] and (found := search.confirmed(frame, Circle.around(moved), UNVOUCHED)):
                 yield found
         if due:
             for window in search.closer(frame) if fresh else [self._next_window(frame)]:

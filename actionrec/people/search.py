@@ -9,12 +9,23 @@ import numpy as np
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
 from actionrec.networks import pose
-from actionrec.people.sighting import Box, Circle, Sighting, gray_placement, in_picture, lit_part, sight, square
-from actionrec.people.skeleton import HIPS, SHOULDERS, VISIBLE
+from actionrec.people.sighting import (
+    Box,
+    Circle,
+    Sighting,
+    gray_placement,
+    in_picture,
+    lit_part,
+    overlap,
+    sight,
+    square,
+)
+from actionrec.people.skeleton import ANKLES, HIPS, SHOULDERS, VISIBLE
 
 Window = tuple[complex, float]  # a square's centre and side
 PROPOSED = 0.4  # the detector's least score for a closer look
 CONFIRMED = 0.8  # the pose network's least score for someone new
+CLEAR = 0.99  # and for someone whom the detector has missed
 MOVED = 12  # gray levels; smaller changes are noise
 LEAST_MOVING_HEIGHT = 0.12  # of the picture
 
@@ -46,7 +57,7 @@ def proposals(frame: Frame, window: Window) -> list[tuple[float, Circle]]:
 
 
 def confirmed(frame: Frame, circle: Circle, score: float) -> Sighting | None:
-    """The person whom a proposal of that score stands for. A second look, from the first's circle, must agree."""
+    """The person behind a proposal of that score. A second look, from the first's circle, must agree."""
     for least in (0.2, CONFIRMED):
         sighting = sight(frame, circle)
         if sighting.score < least:
@@ -58,6 +69,18 @@ def confirmed(frame: Frame, circle: Circle, score: float) -> Sighting | None:
 def shows_trunk(sighting: Sighting) -> bool:
     """The pose network goes on guessing at someone who has left the picture."""
     return bool((sighting.joints[[*SHOULDERS, *HIPS], 2] > VISIBLE).sum() >= 2 and sighting.circle.radius > 4)
+
+
+def walks(sighting: Sighting, moved: Box | None) -> bool:
+    """Whether a clear, upright figure is what has moved, from head to foot.
+
+    The detector keys on faces, so it misses people who are small, blurred or turned away.
+    """
+    if moved is None or sighting.score < CLEAR or sighting.joints[ANKLES, 2].max() < VISIBLE:
+        return False
+    _, top, width, height = sighting.box
+    fits = abs(moved[1] - top) + abs(moved[1] + moved[3] - top - height) < 0.25 * height
+    return fits and width < height and moved[2] < 1.3 * height and overlap(moved, sighting.box) > 0.7
 
 
 def moving(frame: Frame, before: Array) -> Box | None:

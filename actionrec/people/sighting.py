@@ -78,7 +78,10 @@ def sight(frame: Frame, circle: Circle) -> Sighting:
     # Landmarks lie inside the flesh, and the highest are the eyes.
     head = abs(points[0] - points[11:13].mean()) * 0.75
     flesh = 0.05 * circle.radius
-    left, right = min(x[: pose.HIPS].min() - flesh, x[0] - head / 2), max(x[: pose.HIPS].max() + flesh, x[0] + head / 2)
+    left, right = (
+        min(x[: pose.HIPS].min() - flesh, x[0] - head / 2),
+        max(x[: pose.HIPS].max() + flesh, x[0] + head / 2),
+    )
     top, bottom = min(y[: pose.HIPS].min() - flesh, y[0] - head), y[: pose.HIPS].max() + flesh / 2
     left, right, top, bottom = np.clip([left, right, top, bottom], 0, [width, width, height, height]).tolist()
     return Sighting((left, top, right - left, bottom - top), joints, circle, score)

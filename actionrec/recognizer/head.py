@@ -1,85 +1,62 @@
-"""One trained way of judging key frames: descriptors → axes → bins → a Bayes classifier."""
+"""The cues' classifiers for one medium, video or photo, and the evidence that they give together."""
 
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 
 import numpy as np
 
-from actionrec import bayes
 from actionrec.arrays import Array
-from actionrec.bayes.base import log_softmax, log_sum_exp
-from actionrec.recognizer.projection import Projection
-
-CLASSIFIER_TYPES: dict[str, type[bayes.Classifier]] = {
-    "nb": bayes.NaiveBayes,
-    "gaussian": bayes.GaussianNB,
-    "kde": bayes.KernelNB,
-    "spode": bayes.SPODE,
-    "tan": bayes.TAN,
-    "aode": bayes.AODE,
-}
-# With a projection, each action is two classes: as it was filmed, and its mirror image. The mirror
-# is less likely, so two actions that are each other's mirror image are still told apart.
-MIRROR_ODDS = 0.2
-KERNEL_GRID = 0.25  # kernel densities are fed values rounded to this, which is far below their width
+from actionrec.people.sighting import SURE
+from actionrec.recognizer.classifier import CueClassifier
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """For each key frame and action: ln P(action | frame), and how unlike the action the frame is."""
+    """Of each of some key frames."""
 
-    scores: Array  # frames × actions
-    strangeness: Array  # frames × actions × 2; see Projection.place
+    scores: Array  # × actions: the cues' weighted sum of ln P(action | frame)
+    strangeness: Array  # × actions × 2; see Projection.place
+    presence: Array
+    weights: Array  # 0 where there is nobody to judge
 
-    def split(self, lengths: list[int]) -> list["Evidence"]:
-        """One for each clip, where the key frames of several were judged together."""
-        spans = pairwise(accumulate(lengths, initial=0))
-        return [Evidence(self.scores[a:b], self.strangeness[a:b]) for a, b in spans]
-
-    def pooled(self, weights: Array) -> tuple[Array, Array]:
-        shares = weights / weights.sum()
-        return shares @ self.scores, np.tensordot(shares, self.strangeness, 1)
+    def __getitem__(self, frames: slice | Array) -> "Evidence":
+        return Evidence(
+            self.scores[frames], self.strangeness[frames], self.presence[frames], self.weights[frames]
+        )
 
 
 @dataclass(eq=False)
 class Head:
-    view: str  # see descriptors.SIZES
-    projection: Projection | None
-    binner: bayes.QuantileBinner | None
-    classifier: bayes.Classifier
+    labels: tuple[str, ...]  # 'unknown' among them stands for examples of other movements
+    classifiers: list[CueClassifier]  # of the cues that have any weight
+    accuracies: dict[str, float | None]  # of every cue alone, on the clips held out inside training
+    needs_person: Array  # for each action, whether its clips showed people
+    resting: Array  # and whether it is what people do before and after the action in a clip
     sharpness: float = 1.0  # multiplies pooled scores, so that confidence matches how often it is right
-    strangest: list[float] | None = None  # beyond either, the verdict is 'unknown'
+    ceiling: float | None = None  # the greatest lead in ln P that so few held-out clips can vouch for
+    limits: list[float] | None = None  # of strangeness; beyond either, the verdict is 'unknown'
 
     @property
-    def side_priors(self) -> Array:
-        return np.log([1, MIRROR_ODDS] if self.projection else [1])
+    def context(self) -> float:
+        return max(part.cue.context for part in self.classifiers)
 
-    def inputs(self, position: Array) -> Array:
-        """What the classifier is given."""
-        if self.binner:
-            return self.binner.transform(position)
-        if isinstance(self.classifier, bayes.KernelNB):
-            return np.round(position / KERNEL_GRID) * KERNEL_GRID
-        return position
-
-    def evidence(self, described: Array) -> Evidence:
-        return self.evidence_at(*place(self.projection, described))
-
-    def evidence_at(self, position: Array, strangeness: Array | None) -> Evidence:
-        sides = len(position), -1, len(self.side_priors)
-        joint = (
-            self.classifier.predict_joint_log_proba(self.inputs(position)).reshape(sides) + self.side_priors
-        )
-        scores = log_softmax(log_sum_exp(joint))
-        if strangeness is None:
-            return Evidence(scores, np.zeros((*scores.shape, 2)))
-        return Evidence(scores, strangeness.reshape(*sides, 2).min(axis=2))
-
-    def decide(self, scores: Array, strangeness: Array) -> tuple[Array, bool]:
-        """From pooled evidence: each action's probability, and whether the best is too strange to name."""
-        unknown = self.strangest is not None and any(strangeness[scores.argmax()] > self.strangest)
-        return np.exp(log_softmax(self.sharpness * scores)), bool(unknown)
+    def evidence(self, rows: Array, wanted: Array | None = None) -> Evidence:
+        """Of one track's rows, or of the `wanted` ones (ascending indexes)."""
+        wanted = np.arange(len(rows)) if wanted is None else wanted
+        own = rows[wanted]
+        scores = np.zeros((len(own), len(self.labels)))
+        strangeness, (presence, mass) = np.zeros((*scores.shape, 2)), np.zeros((2, len(own)))
+        for part in self.classifiers:
+            presence = np.maximum(presence, part.cue.presence(own))
+            if (seen := part.cue.sees(own)).any():
+                score, strange = part.judge(part.cue.describe(rows, wanted[seen]))
+                scores[seen] += part.weight * score
+                strangeness[seen] += part.weight * strange
+                mass[seen] += part.weight
+        empty = (own["presence"] == 0) & (presence < SURE) & self.needs_person[scores.argmax(axis=1)]
+        strangeness /= np.maximum(mass, 1e-9)[:, None, None]
+        return Evidence(scores, strangeness, presence, own["weight"] * ((mass > 0) & ~empty))
 
 
-def place(projection: Projection | None, described: Array) -> tuple[Array, Array | None]:
-    return projection.place(described) if projection else (described, None)
+def capped(lead: Array, ceiling: float | None) -> Array:
+    """A lead in ln P, bent so that it never passes the ceiling."""
+    return lead if ceiling is None else ceiling * np.tanh(lead / ceiling)

@@ -1,67 +1,136 @@
-"""A stream of key frames becomes a stream of evidence, in constant memory."""
+"""One track's key frames become its verdict and its segments, as they arrive and in constant memory."""
 
-import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from actionrec.arrays import Array
-from actionrec.features.keyframes import KeyFrame
-from actionrec.features.rows import as_rows
-from actionrec.recognizer.descriptors import CONTEXT_SECONDS, describe
+from actionrec.datasets.clip import UNKNOWN
+from actionrec.features.rows import joined
 from actionrec.recognizer.head import Head
-from actionrec.recognizer.model import Model, Verdict
-from actionrec.streams import blocks
+from actionrec.recognizer.records import Segment
+from actionrec.recognizer.request import Request
+from actionrec.recognizer.stretch import Stretch
+from actionrec.recognizer.timeline import PATIENCE_SECONDS, JudgedFrame, Smoother
+
+BLENDING = 0.12  # the strangeness forgiven a segment whose ends are blended with another's
+# Live, in seconds: how far a descriptor looks ahead, and how soon a label is settled.
+LIVE_AHEAD, LIVE_PATIENCE = 0.15, 0.1
 
 
-@dataclass(eq=False)
-class Moment:
-    """One key frame. `rows` holds its one row, or none if nobody is there."""
+class Judge:
+    def __init__(
+        self, head: Head, request: Request, emit: Callable[[Segment], None], *, track: int | None, batch: int
+    ) -> None:
+        """Segments go to `emit` as they close. A small `batch` of key frames answers sooner, at more cost."""
+        self.whole = Stretch(head, request)
+        self.first: float | None = None  # when the person was first and last there
+        self.last = 0.0
+        self._head, self._batch = head, batch
+        self._ahead = min(head.context, LIVE_AHEAD) if request.live else head.context
+        self._pending: deque[tuple[float, Array]] = deque()
+        self._behind: deque[Array] = deque()
+        self._cutter = _Cutter(head, request, emit, track) if request.segments else None
 
-    time: float
-    rows: Array
-    described: Array | None = None
-    scores: Array | None = None
-    strangeness: Array | None = None
+    def add(self, time: float, row: Array) -> None:
+        """`row` is empty if the person isn't there."""
+        self._pending.append((time, row))
+        if len(self._pending) >= self._batch and self._pending[self._batch - 1][0] <= time - self._ahead:
+            self._judge(self._batch)
+
+    def close(self, end: float) -> None:
+        self._judge(len(self._pending))
+        if self._cutter:
+            self._cutter.close(end)
+
+    def _judge(self, count: int) -> None:
+        due = [self._pending.popleft() for _ in range(count)]
+        frames = [JudgedFrame(time) for time, _ in due]
+        if seen := [i for i, (_, row) in enumerate(due) if len(row)]:
+            own = [due[i][1] for i in seen]
+            rows = joined([*self._behind, *own, *(row for _, row in self._pending)], own[0].dtype)
+            wanted = len(self._behind) + np.arange(len(own))
+            evidence = self._head.evidence(rows, wanted)
+            self.whole.add(rows[wanted], evidence)
+            for place in np.flatnonzero(evidence.weights).tolist():
+                self.last = frames[seen[place]].time
+                self.first = self.last if self.first is None else self.first
+                frames[seen[place]] = JudgedFrame(self.last, own[place], evidence[place : place + 1])
+            self._behind += own
+            while self._behind and self._behind[0]["time"][0] < due[-1][0] - self._head.context:
+                self._behind.popleft()
+        for frame in frames if self._cutter else ():
+            self._cutter.smoother.add(frame)  # type: ignore[union-attr]
 
 
-def judge(keys: Iterable[KeyFrame], model: Model, *, batch: int = 128) -> Iterator[Moment]:
-    """Every key frame with its evidence. A small `batch` answers sooner, at more cost."""
-    moments = (Moment(key.frame.time, as_rows([key], model.settings)) for key in keys)
-    margin = 0 if model.settings.is_paper else math.ceil(CONTEXT_SECONDS / model.settings.period) + 1
-    for window, core in blocks(moments, size=batch, margin=margin):
-        if seen := [moment for moment in window[core] if len(moment.rows)]:
-            rows = np.frombuffer(b"".join(moment.rows.tobytes() for moment in window), seen[0].rows.dtype)
-            head = model.head_for(rows)
-            before = sum(len(moment.rows) for moment in window[: core.start])
-            described = describe(rows, head.view, before + np.arange(len(seen)))
-            evidence = head.evidence(described)
-            for moment, *found in zip(seen, described, evidence.scores, evidence.strangeness, strict=True):
-                moment.described, moment.scores, moment.strangeness = found
-        yield from window[core]
+class _Cutter:
+    """Turns settled frames into segments."""
 
+    def __init__(
+        self, head: Head, request: Request, emit: Callable[[Segment], None], track: int | None
+    ) -> None:
+        self.smoother = Smoother(self._settled, LIVE_PATIENCE if request.live else PATIENCE_SECONDS)
+        self._head, self._request, self._emit, self._track = head, request, emit, track
+        self._stretch, self._start = Stretch(head, request), 0.0
+        self._action: int | None = None
+        self._last: float | None = None
+        self._blended = False  # whether the stretch began where another ended
+        self._held: Segment | None = None  # an unknown segment waits, in case the next one is unknown too
+        self._announced: str | None = None
 
-class Tally:
-    """The weighted mean evidence of any number of moments."""
+    def close(self, end: float) -> None:
+        self.smoother.close()
+        self._cut(max(end, self._start), blended=False)
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._head: Head | None = None
-        self._scores, self._strangeness = np.zeros(len(model.labels)), np.zeros((len(model.labels), 2))
-        self._weight = 0.0
+    def _settled(self, frame: JudgedFrame, action: int | None) -> None:
+        if action != self._action:
+            # The change came somewhere between two key frames.
+            change = frame.time if self._last is None else (self._last + frame.time) / 2
+            joined_on = action is not None and self._action is not None
+            self._cut(change, blended=joined_on)
+            self._stretch, self._start = Stretch(self._head, self._request), change
+            self._action, self._blended = action, joined_on
+        self._last = frame.time
+        if frame.row is None or frame.evidence is None:
+            self._announced = None
+            return
+        self._stretch.add(frame.row, frame.evidence)
+        if (
+            self._request.live
+            and (begun := self._segment(frame.time, True))
+            and begun.label != self._announced
+        ):
+            self._announced = begun.label
+            self._emit(replace(begun, ongoing=True))
 
-    def add(self, moment: Moment) -> None:
-        if moment.scores is not None and moment.strangeness is not None:
-            self._head = self._head or self._model.head_for(moment.rows)
-            weight = float(moment.rows["weight"][0])
-            self._scores += weight * moment.scores
-            self._strangeness += weight * moment.strangeness
-            self._weight += weight
+    def _segment(self, end: float, blended: bool) -> Segment | None:
+        allowance = self._request.allowance + BLENDING * (blended or self._blended)
+        verdict = self._stretch.tally.verdict(allowance=allowance)
+        if verdict.label is None:
+            return None
+        return Segment(
+            self._start,
+            end,
+            verdict.label,
+            verdict.confidence,
+            verdict.reason,
+            self._stretch.box,
+            self._track,
+        )
 
-    def verdict(self, *, allowance: float = 0) -> Verdict:
-        """`allowance` widens the limits for 'unknown'; infinity always names the nearest action."""
-        if self._head is None:
-            return Verdict()
-        scores, strangeness = self._scores / self._weight, self._strangeness / self._weight
-        return self._model.verdict(self._head, scores, strangeness - allowance)
+    def _cut(self, end: float, *, blended: bool) -> None:
+        """End the stretch. It is `blended` if another follows at once."""
+        segment, held, self._held = self._segment(end, blended), self._held, None
+        if segment:
+            segment = replace(segment, repetitions=self._stretch.repetitions, extent=self._stretch.extent)
+        if held and segment and segment.label == UNKNOWN:
+            counts = [part.repetitions for part in (held, segment) if part.repetitions]
+            segment = replace(segment, start=held.start, repetitions=sum(counts) or None)
+        elif held:
+            self._emit(held)
+        if segment and segment.label == UNKNOWN and blended:
+            self._held = segment
+        elif segment:
+            self._emit(segment)

@@ -1,20 +1,13 @@
-"""A trained recognizer, and its verdicts."""
+"""A trained recognizer."""
 
-from dataclasses import dataclass, field
+import hashlib
+from dataclasses import dataclass, field, replace
 
 from actionrec.arrays import Array
+from actionrec.cues.base import Cue
 from actionrec.features.footage import Footage
 from actionrec.recognizer.head import Head
 from actionrec.settings import FeatureSettings, Recipe
-
-UNKNOWN = "unknown"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    label: str | None = None  # an action, 'unknown', or None when nobody is seen
-    confidence: float = 0.0  # the probability of the action; 0 when none is named
-    scores: dict[str, float] = field(default_factory=dict)  # every action's probability, the best first
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +15,35 @@ class Model:
     settings: FeatureSettings
     recipe: Recipe
     labels: tuple[str, ...]
-    heads: tuple[Head, ...] = field(repr=False)  # the best first; the last needs no motion
-    trained_on: tuple[Footage, ...] = field(repr=False)
     clip_counts: tuple[int, ...]  # for each label
+    video: Head | None = field(repr=False)  # None if some class had no video
+    photo: Head = field(repr=False)
+    trained_on: tuple[Footage, ...] = field(repr=False)
+    salt: str = field(default="", repr=False)  # of the people's aliases; empty where they are named outright
 
-    def head_for(self, rows: Array) -> Head:
-        return self.heads[0 if rows["moving"][0] else -1]
+    @property
+    def heads(self) -> dict[str, Head]:
+        return ({"video": self.video} if self.video else {}) | {"photo": self.photo}
 
-    def verdict(self, head: Head, scores: Array, strangeness: Array) -> Verdict:
-        """From pooled evidence."""
-        probabilities, unknown = head.decide(scores, strangeness)
-        ranked = {self.labels[i]: float(probabilities[i]) for i in (-scores).argsort(kind="stable")}
-        label, confidence = next(iter(ranked.items()))
-        return Verdict(UNKNOWN, 0.0, ranked) if unknown else Verdict(label, confidence, ranked)
+    def head_for(self, moving: bool | Array) -> Head:
+        return self.video if self.video and moving else self.photo
+
+    def cues(self, moving: bool) -> list[Cue]:
+        """Those that a prediction must measure."""
+        return [part.cue for part in self.head_for(moving).classifiers]
+
+    def disguised(self, footage: Footage) -> Footage:
+        """The footage with its person as this model would know them."""
+        if not self.salt or not footage.person:
+            return footage
+        digest = hashlib.sha256(f"{self.salt}{footage.person}".encode(errors="surrogatepass"))
+        return replace(footage, person=digest.hexdigest()[:12])
+
+    def anonymous(self) -> "Model":
+        """The same model without people's names, as model files get shared."""
+        if self.salt:
+            return self
+        salted = replace(
+            self, salt=hashlib.sha256("".join(f.content for f in self.trained_on).encode()).hexdigest()[:16]
+        )
+        return replace(salted, trained_on=tuple(map(salted.disguised, self.trained_on)))

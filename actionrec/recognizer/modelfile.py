@@ -1,117 +1,113 @@
 """The model file: a joblib dump of built-in values only. docs/formats.md describes it."""
 
-import io
 import math
 import pickle
-import pickletools
-import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from actionrec import bayes, marks
 from actionrec.arrays import Array
+from actionrec.cues.registry import CUES, feature_set
+from actionrec.datasets.clip import UNKNOWN
 from actionrec.errors import FormatError, OutputError
 from actionrec.features.footage import Footage
+from actionrec.features.tablefile import check_weights, weights_of
 from actionrec.files import PathLike, atomic_write, open_regular
-from actionrec.recognizer.descriptors import SIZES
-from actionrec.recognizer.head import CLASSIFIER_TYPES, Head
+from actionrec.formats import upgrade, v2
+from actionrec.formats.arrays import pack, unpack
+from actionrec.formats.pickles import MAX_VALUES, unpickle
+from actionrec.formats.schema import parse
+from actionrec.recognizer.classifier import CLASSIFIER_TYPES, CueClassifier
+from actionrec.recognizer.head import Head
 from actionrec.recognizer.model import Model
 from actionrec.recognizer.projection import Projection
-from actionrec.schema import parse
 from actionrec.settings import FeatureSettings, Recipe
 
 FORMAT = "actionrec model"
-FORMAT_VERSION = 1
 MAX_BYTES = 512 * 2**20
-MAX_VALUES = 2_000_000
+MAX_CLIPS = MAX_VALUES // 20  # each takes about 15 of the pickle's values
 BUNDLED = Path(__file__).with_name("bundled.joblib")
 BUNDLED_NAME = "bundled"
 _REMEDY = "make it again with 'actionrec train'"
-_DTYPES = ("<f4", "<f8", "<i4", "<i8", "|b1")
-# Only what builds dicts, lists, strings and numbers: nothing that imports or calls.
-_DATA_OPCODES = frozenset(
-    [
-        "PROTO",
-        "FRAME",
-        "STOP",
-        "MARK",
-        "MEMOIZE",
-        "BINGET",
-        "LONG_BINGET",
-        "NONE",
-        "NEWTRUE",
-        "NEWFALSE",
-        "BININT",
-        "BININT1",
-        "BININT2",
-        "LONG1",
-        "BINFLOAT",
-        "SHORT_BINUNICODE",
-        "BINUNICODE",
-        "SHORT_BINBYTES",
-        "BINBYTES",
-        "EMPTY_LIST",
-        "APPEND",
-        "APPENDS",
-        "EMPTY_DICT",
-        "SETITEM",
-        "SETITEMS",
-    ]
-)
-
-
-@dataclass(frozen=True)
-class _StoredArray:
-    dtype: str
-    shape: list[int]
-    data: bytes
-    crc32: int
-
-
-@dataclass(frozen=True)
-class _StoredHead:
-    view: str
-    sharpness: float
-    strangest: list[float] | None
-    projection: dict[str, _StoredArray]
-    binner: dict[str, _StoredArray]
-    classifier: dict[str, _StoredArray]
-
-
-@dataclass(frozen=True)
-class _StoredModel:
-    format: str
-    version: int
-    settings: FeatureSettings
-    recipe: Recipe
-    labels: list[str]
-    clip_counts: list[int]
-    trained_on: list[Footage]
-    heads: list[_StoredHead]
 
 
 def save_model(model: Model, path: PathLike, *, force: bool = False) -> None:
     """`force` replaces a file that is not a model."""
     import joblib  # slow to import, and reading doesn't need it
 
-    heads = [
-        _StoredHead(
-            h.view, h.sharpness, h.strangest, _store(h.projection), _store(h.binner), _store(h.classifier)
-        )
-        for h in model.heads
-    ]
-    lists = list(model.labels), list(model.clip_counts), list(model.trained_on)
+    if len(model.trained_on) > MAX_CLIPS:
+        raise OutputError(f"the model would pass the limit of {MAX_CLIPS:,} training clips")
+    model = model.anonymous()
+    stored = v2.Model(
+        FORMAT,
+        v2.VERSION,
+        v2.Settings(**vars(model.settings)),
+        weights_of(model.settings),
+        v2.Recipe(**vars(model.recipe)),
+        list(model.labels),
+        list(model.clip_counts),
+        [v2.Footage(**vars(footage)) for footage in model.trained_on],
+        model.salt,
+        _stored_head(model.video) if model.video else None,
+        _stored_head(model.photo),
+    )
     with atomic_write(path, marks.MODEL, force=force) as file:
-        joblib.dump(
-            asdict(_StoredModel(FORMAT, FORMAT_VERSION, model.settings, model.recipe, *lists, heads)),
-            file,
-            protocol=4,
-        )
+        joblib.dump(_plain(asdict(stored)), file, protocol=4)
         if file.tell() > MAX_BYTES:
             raise OutputError(f"the model would pass the limit of {MAX_BYTES >> 20} MB; use fewer --bins")
+
+
+def _plain(value: Any) -> Any:
+    """Without NumPy's scalars or tuples, which a pickle holds in ways that `unpickle` refuses."""
+    if isinstance(value, dict):
+        return {_plain(name): _plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _stored_head(head: Head) -> v2.Head:
+    return v2.Head(
+        list(head.labels),
+        [_stored_classifier(part) for part in head.classifiers],
+        head.accuracies,
+        head.sharpness,
+        head.ceiling,
+        head.limits,
+        head.needs_person.tolist(),
+        head.resting.tolist(),
+    )
+
+
+def _stored_classifier(part: CueClassifier) -> v2.Classifier:
+    projection = {}
+    if own := part.projection:
+        triangle = own.whitening[np.triu_indices(len(own.whitening))]
+        projection = {"centre": own.centre, "whitening": triangle, "axes": own.axes, "means": own.means}
+    binner, classifier = (
+        {
+            name: value
+            for name, value in getattr(fitted, "__dict__", {}).items()
+            if isinstance(value, np.ndarray)
+        }
+        for fitted in (part.binner, part.classifier)
+    )
+    return v2.Classifier(
+        part.cue.name,
+        part.weight,
+        part.actions.tolist(),
+        part.log_odds.tolist(),
+        part.usual.tolist(),
+        own.power if own else 0,
+        pack(projection),
+        pack(binner),
+        pack(classifier),
+        part.classifier.n_features_in_,
+        pack(part.kept),
+    )
 
 
 def model_path(name: PathLike) -> PathLike:
@@ -132,15 +128,15 @@ def load_model(path: PathLike) -> Model:
             f"{path} looks like a feature file, not a model; make a model of it with 'actionrec train'"
         )
     try:
-        stored = _unpickle(data, path)
+        stored = unpickle(data, path)
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
             raise FormatError(f"{path} is not an actionrec model; make one with 'actionrec train'")
-        if parse(int, stored["version"]) > FORMAT_VERSION:
+        if parse(int, stored["version"]) > v2.VERSION:
             raise FormatError(
                 f"{path} has the newer format version {stored['version']}; upgrade actionrec to read it"
             )
         with np.errstate(all="ignore"):
-            return _model(parse(_StoredModel, stored))
+            return _model(upgrade.model(stored["version"], stored))
     except (
         pickle.UnpicklingError,
         ValueError,
@@ -153,76 +149,82 @@ def load_model(path: PathLike) -> Model:
         raise FormatError(f"{path} is truncated, damaged or not a model ({error}); {_REMEDY}") from error
 
 
-class _DataUnpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> NoReturn:
-        raise pickle.UnpicklingError("it refers to code")
-
-
-def _unpickle(data: bytes, path: PathLike) -> Any:
-    # A list or dict that is used twice could make a small file expand without end.
-    is_container: list[bool] = []
-    previous = ""
-    for number, (opcode, argument, _) in enumerate(pickletools.genops(data)):
-        shared = opcode.name.endswith("BINGET") and is_container[argument or 0]
-        if opcode.name not in _DATA_OPCODES or shared or number > MAX_VALUES:
-            raise FormatError(
-                f"{path} is not an actionrec model, and was not run; make one with 'actionrec train'"
-            )
-        if opcode.name == "MEMOIZE":
-            is_container.append(not previous.endswith(("UNICODE", "BYTES")))
-        previous = previous if opcode.name == "FRAME" else opcode.name
-    return _DataUnpickler(io.BytesIO(data)).load()
-
-
-def _store(fitted: object) -> dict[str, _StoredArray]:
-    stored = {}
-    for name, value in getattr(fitted, "__dict__", {}).items():
-        if isinstance(value, np.ndarray):
-            array = value.astype(value.dtype.newbyteorder("<"))
-            data = array.tobytes()
-            stored[name] = _StoredArray(array.dtype.str, list(array.shape), data, zlib.crc32(data))
-    return stored
-
-
-def _arrays(stored: dict[str, _StoredArray]) -> dict[str, Array]:
-    arrays = {}
-    for name, array in stored.items():
-        if array.dtype not in _DTYPES or zlib.crc32(array.data) != array.crc32:
-            raise ValueError(f"'{name}' is corrupt")
-        arrays[name] = np.frombuffer(array.data, array.dtype).reshape(array.shape)
-        if not np.isfinite(arrays[name]).all():
-            raise ValueError(f"'{name}' is not finite")
-    return arrays
-
-
-def _model(stored: _StoredModel) -> Model:
-    views = [head.view for head in stored.heads]
-    if views not in ([["counts"]] if stored.settings.is_paper else [["shape"], ["motion", "shape"]]):
-        raise ValueError("its classifiers don't suit its settings")
+def _model(stored: v2.Model) -> Model:
+    settings, recipe = FeatureSettings(**vars(stored.settings)), Recipe(**vars(stored.recipe))
+    check_weights(stored.weights, settings)
     if not len(set(stored.labels)) == len(stored.labels) == len(stored.clip_counts) > 1:
         raise ValueError("its labels are inconsistent")
-    heads = tuple(_head(head, stored) for head in stored.heads)
-    labels, clip_counts = tuple(stored.labels), tuple(stored.clip_counts)
-    return Model(stored.settings, stored.recipe, labels, heads, tuple(stored.trained_on), clip_counts)
+    chosen = feature_set(settings)
+    return Model(
+        settings,
+        recipe,
+        tuple(stored.labels),
+        tuple(stored.clip_counts),
+        _head(stored.video, chosen.video, stored.labels, recipe) if stored.video else None,
+        _head(stored.photo, chosen.photo, stored.labels, recipe),
+        tuple(Footage(**vars(footage)) for footage in stored.trained_on),
+        stored.salt,
+    )
 
 
-def _head(stored: _StoredHead, model: _StoredModel) -> Head:
-    projection = None if stored.view == "counts" else Projection(**_arrays(stored.projection))
-    inputs = projection.axes.shape[1] if projection else SIZES[stored.view]
-    binner = bayes.QuantileBinner(model.recipe.bins) if stored.binner else None
-    classifier = CLASSIFIER_TYPES[model.recipe.classifier or ""](alpha=model.recipe.alpha)
+def _head(stored: v2.Head, cues: dict[str, float], labels: list[str], recipe: Recipe) -> Head:
+    count, used = len(stored.labels), {part.cue for part in stored.classifiers}
+    if not used or not used <= stored.accuracies.keys() <= cues.keys():
+        raise ValueError("its classifiers don't suit its settings")
+    if not (
+        set(stored.labels) <= {*labels, UNKNOWN}
+        and count == len(set(stored.labels)) == len(stored.needs_person) == len(stored.resting)
+        and len(set(stored.labels) - {UNKNOWN}) > 1
+        and 0 < stored.sharpness <= 100
+        and (stored.ceiling is None or 0 < stored.ceiling <= 100)
+        and (stored.limits is None or len(stored.limits) == 2)
+    ):
+        raise ValueError("its calibration doesn't fit its labels")
+    return Head(
+        tuple(stored.labels),
+        [_classifier(part, count, recipe) for part in stored.classifiers],
+        stored.accuracies,
+        np.array(stored.needs_person),
+        np.array(stored.resting),
+        stored.sharpness,
+        stored.ceiling,
+        stored.limits,
+    )
+
+
+def _classifier(stored: v2.Classifier, action_count: int, recipe: Recipe) -> CueClassifier:
+    cue = CUES[stored.cue]
+    binner = bayes.QuantileBinner(recipe.bins) if stored.binner else None
+    classifier = CLASSIFIER_TYPES[recipe.classifier or ""](alpha=recipe.alpha)
     for estimator, arrays in ((binner, stored.binner), (classifier, stored.classifier)):
         if estimator:
-            vars(estimator).update(
-                {k: v for k, v in _arrays(arrays).items() if k.endswith("_")}, n_features_in_=inputs
-            )
-    head = Head(stored.view, projection, binner, classifier, stored.sharpness, stored.strangest)
-    # Parts that don't fit together fail here, on the least and greatest inputs, and not on a user's video.
-    evidence = head.evidence(
-        np.outer(np.arange(31, dtype=np.float32), np.ones(SIZES[stored.view], np.float32))
+            fitted = {name: array for name, array in unpack(arrays).items() if name.endswith("_")}
+            vars(estimator).update(fitted, n_features_in_=stored.inputs)
+    classifier.classes_ = np.arange(len(stored.actions))
+    part = CueClassifier(
+        cue,
+        np.array(stored.actions),
+        np.array(stored.log_odds),
+        _projection(unpack(stored.projection), len(cue.names), stored.power) if cue.projected else None,
+        binner,
+        classifier,
+        np.array(stored.usual),
+        stored.weight,
+        unpack(stored.kept),
     )
-    fits = evidence.scores.shape == evidence.strangeness.shape[:2] == (31, len(model.labels))
-    fits = fits and (stored.strangest is None or len(stored.strangest) == 2)
-    if not fits or not math.isfinite(evidence.scores.sum()) or not 0 < stored.sharpness <= 100:
+    # Parts that don't fit together fail here, on the least and greatest inputs, and not on a user's video.
+    scores, strangeness = part.judge(np.outer(np.float32([0, 1, 30]), np.ones(len(cue.names), np.float32)))  # type: ignore[arg-type]
+    fits = (
+        scores.shape == (3, action_count)
+        and stored.actions == sorted(stored.actions)
+        and stored.actions[0] >= 0
+    )
+    if not fits or not math.isfinite(scores.sum() + strangeness.sum()) or not 0 < stored.weight <= 1:
         raise ValueError("its classifier doesn't fit its labels")
-    return head
+    return part
+
+
+def _projection(arrays: dict[str, Array], size: int, power: float) -> Projection:
+    whitening = np.zeros((size, size), np.float32)
+    whitening[~np.tri(size, k=-1, dtype=bool)] = arrays["whitening"]
+    return Projection(arrays["centre"], whitening, arrays["axes"], arrays["means"], power)

@@ -1,101 +1,70 @@
-"""Cutting a stream of evidence into stretches of one action, as it arrives."""
+"""Cutting one track's evidence into stretches of one action, as it arrives."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from actionrec.arrays import Array
-from actionrec.recognizer.judging import Moment, Tally
-from actionrec.recognizer.model import UNKNOWN, Model
+from actionrec.recognizer.head import Evidence
 
 GAP_SECONDS = 0.5  # nobody for longer than this ends a stretch
 SWITCH_SECONDS = 0.7  # how many seconds of clear evidence a change of label costs
 CLEAR = 4.0  # a lead in ln P that counts as clear; more counts no more, so no single frame can force a change
-BLENDING = 0.12  # the strangeness forgiven a stretch, as its ends are blended with its neighbours
 PATIENCE_SECONDS = 3.0  # a label is settled this long after its frame
 
 
-@dataclass(frozen=True)
-class Segment:
-    start: float  # seconds after the first frame
-    end: float
-    label: str
-    confidence: float
+@dataclass(frozen=True, eq=False)
+class JudgedFrame:
+    """One key frame of a track. It has neither a row nor evidence if the person isn't there."""
+
+    time: float
+    row: Array | None = None
+    evidence: Evidence | None = None
 
 
-def segment(
-    moments: Iterable[Moment], model: Model, end: Callable[[], float], *, allowance: float = 0
-) -> Iterator[Segment]:
-    """Yield each stretch once it has closed. `end` tells when the input ended, once it has."""
-    held: Segment | None = None  # an unknown stretch waits, in case the next one is unknown too
-    for stretch in _stretches(moments, model, end, allowance + BLENDING):
-        if held and stretch and stretch.label == UNKNOWN:
-            stretch = replace(stretch, start=held.start)
-        elif held:
-            yield held
-        held = stretch if stretch and stretch.label == UNKNOWN else None
-        if stretch and not held:
-            yield stretch
-    if held:
-        yield held
+Settled = Callable[[JudgedFrame, int | None], None]  # takes each frame with its action, or None for nobody
 
 
-def _stretches(
-    moments: Iterable[Moment], model: Model, end: Callable[[], float], allowance: float
-) -> Iterator[Segment | None]:
-    """Each run of one best action, and a None as soon as nobody is there."""
-    start, action, tally = 0.0, None, Tally(model)
-    last: float | None = None
+class Smoother:
+    """Viterbi's path through the frames' scores, settled after a fixed delay."""
 
-    def closed(at: float) -> Iterator[Segment]:
-        verdict = tally.verdict(allowance=allowance)
-        if verdict.label is not None:
-            yield Segment(start, at, verdict.label, verdict.confidence)
+    def __init__(self, settled: Settled, patience: float = PATIENCE_SECONDS) -> None:
+        self._settled, self._patience = settled, patience
+        self._waiting: deque[tuple[JudgedFrame, Array]] = deque()  # each with its best predecessors
+        self._absent: list[JudgedFrame] = []
+        self._totals: Array = np.zeros(1)
+        self._last: JudgedFrame | None = None
 
-    for moment, chosen in _smoothed(moments, len(model.labels)):
-        if chosen != action:
-            # The change came somewhere between two key frames.
-            change = moment.time if last is None else (last + moment.time) / 2
-            yield from closed(change)
-            if chosen is None:
-                yield None
-            start, action, tally = change, chosen, Tally(model)
-        tally.add(moment)
-        last = moment.time
-    yield from closed(max(end(), start))
+    def add(self, frame: JudgedFrame) -> None:
+        last = self._last
+        if frame.evidence is None or frame.row is None:
+            self._absent.append(frame)
+            if last is None or frame.time - last.time > GAP_SECONDS:
+                self.close()
+            return
+        scores = frame.evidence.scores[0]
+        self._absent, totals = [], self._totals + np.zeros(len(scores))
+        seconds = min(frame.time - last.time, 1) if last else 0.2
+        after_cut = last is not None and last.row is not None and last.row["shot"][0] != frame.row["shot"][0]
+        switched = totals.max() - SWITCH_SECONDS * (0.3 if after_cut else 1)
+        self._waiting.append((frame, np.where(totals >= switched, np.arange(len(scores)), totals.argmax())))
+        lead = np.maximum((scores - scores.max()) / CLEAR, -1)
+        self._totals = np.maximum(totals, switched) + lead * seconds * frame.evidence.weights[0]
+        self._last = frame
+        self._settle(frame.time - self._patience)
 
+    def close(self) -> None:
+        self._settle(np.inf)
+        for nobody in self._absent:
+            self._settled(nobody, None)
+        self._absent, self._totals, self._last = [], np.zeros(1), None
 
-def _smoothed(moments: Iterable[Moment], actions: int) -> Iterator[tuple[Moment, int | None]]:
-    """Each moment with its action, or None for nobody: Viterbi's path, settled after a fixed delay."""
-    waiting: deque[tuple[Moment, Array]] = deque()  # each with its best predecessors
-    absent: list[Moment] = []
-    totals, last = np.zeros(actions), None
-
-    def settle(keep_after: float) -> Iterator[tuple[Moment, int | None]]:
-        path, action = [], int(totals.argmax())
-        for _, predecessors in reversed(waiting):
+    def _settle(self, before: float) -> None:
+        path, action = [], int(self._totals.argmax())
+        for _, predecessors in reversed(self._waiting):
             path.append(action)
             action = int(predecessors[action])
-        while waiting and waiting[0][0].time < keep_after:
-            yield waiting.popleft()[0], path.pop()
-
-    for moment in moments:
-        if moment.scores is None:
-            absent.append(moment)
-            if last is None or moment.time - last.time > GAP_SECONDS:
-                yield from settle(np.inf)
-                yield from ((nobody, None) for nobody in absent)
-                absent, totals, last = [], np.zeros(actions), None
-            continue
-        absent = []
-        seconds = min(moment.time - last.time, 1) if last else 0.2
-        after_cut = last is not None and last.rows["shot"][0] != moment.rows["shot"][0]
-        switched = totals.max() - SWITCH_SECONDS * (0.3 if after_cut else 1)
-        waiting.append((moment, np.where(totals >= switched, np.arange(actions), totals.argmax())))
-        lead = np.maximum((moment.scores - moment.scores.max()) / CLEAR, -1)
-        totals, last = np.maximum(totals, switched) + lead * seconds * moment.rows["weight"][0], moment
-        yield from settle(moment.time - PATIENCE_SECONDS)
-    yield from settle(np.inf)
-    yield from ((nobody, None) for nobody in absent)
+        while self._waiting and self._waiting[0][0].time < before:
+            self._settled(self._waiting.popleft()[0], path.pop())

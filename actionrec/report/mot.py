@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -20,11 +20,11 @@ class Sample(NamedTuple):
     score: float
 
 
-def lines(samples: Iterable[Sample], step: float, rate: float, count: Callable[[], int]) -> Iterator[str]:
+def lines(samples: Iterable[Sample], step: float, rate: float, count: int) -> Iterator[str]:
     """Lines without line ends, by frame and then track, from samples in order of frame.
 
     Samples are about `step` frames apart, at `rate` frames a second. A track's last box is held until the
-    next sample was due. `count` is asked for the input's number of frames once the samples have run out.
+    next sample was due. `count` is the input's number of frames.
     """
     held, gap = math.ceil(step) - 1, max(LONGEST_GAP * rate, math.ceil(step))
     latest: dict[int, Sample] = {}
@@ -48,7 +48,7 @@ def lines(samples: Iterable[Sample], step: float, rate: float, count: Callable[[
         yield from before(min(last.frame for last in latest.values()) + 1)
     for last in latest.values():
         close(last)
-    yield from before(count())
+    yield from before(count)
 
 
 def _between(first: Sample, last: Sample) -> Iterator[Sample]:

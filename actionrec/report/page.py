@@ -52,10 +52,12 @@ def _short_name(clip: Clip) -> str:
 
 def _thumbnail(entry: ClipFeatures) -> str | None:
     """A middle key frame with its box, as a data URL; None if the file is no longer there."""
-    whole = entry.rows[entry.rows["weight"] == entry.rows["weight"].max(initial=0)]
+    whole = entry.found[entry.found["weight"] == entry.found["weight"].max(initial=0)]
     row = whole[len(whole) // 2] if len(whole) else None
     try:
-        with Source(entry.clip.path, start=entry.clip.start if row is None else row["time"]) as source:
+        with Source(
+            entry.clip.path, start=entry.clip.start if row is None else row["time"], fps=entry.fps
+        ) as source:
             _, rgb = next(source.pictures())
     except (MediaError, StopIteration):
         return None

@@ -89,22 +89,27 @@ def _aligned(rows: Sequence[Sequence[object]]) -> Iterator[str]:
 
 def format_explanation(explanation: Explanation, style: str, shown: int, provenance: dict[str, Any]) -> str:
     if style == "json":
-        names = ("path", "label", "winner", "runner_up", "delta", "prior")
+        names = ("path", "label", "winner", "runner_up", "delta", "prior", "cues")
         record = {name: getattr(explanation, name) for name in names} | provenance
+        record |= {name: value for name in ("track", "reason") if (value := getattr(explanation, name))}
         return json.dumps(record | {"terms": [asdict(term) for term in explanation.terms]})
     winner, runner_up = printable(explanation.winner), printable(explanation.runner_up)
     lines = [f"{printable(explanation.path)}: {winner}, rather than {runner_up}"]
     if explanation.label != explanation.winner:
-        lines.append(
-            f"The verdict is '{explanation.label}': {winner} is only the nearest of the known actions."
-        )
-    lines.append(f"Terms above 0 speak for {winner}. Left and right are the picture's.\n")
+        lines.append(printable(f"The verdict is '{explanation.label}': {explanation.reason}."))
+    lines.append(
+        f"Terms above 0 speak for {winner}. Limbs are the person's left and right; places, the picture's.\n"
+    )
     rest = explanation.terms[shown:]
     lines += [f"{term.value:+8.3f}  {term.feature}" for term in explanation.terms[:shown]]
     if rest:
         lines.append(f"{sum(term.value for term in rest):+8.3f}  {len(rest)} smaller terms")
     lines.append(f"{explanation.prior:+8.3f}  prior")
     lines.append(f"{explanation.delta:+8.3f}  δ = ln(P({winner}) / P({runner_up}))")
+    if len(explanation.cues) > 1:
+        lines.append(
+            "\nBy cue: " + ", ".join(f"{cue} {value:+.3f}" for cue, value in explanation.cues.items())
+        )
     return "\n".join(lines)
 
 

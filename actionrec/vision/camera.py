@@ -16,19 +16,19 @@ STILL = 0.2  # pixels; a camera that moves less between frames is left alone
 MAX_DRIFT = 0.2  # of the frame height; past it the old view is no use as a reference
 RESTING_DRIFT = 0.05  # the same, once the camera has come to rest
 ALERT_FRAMES = 3
-ANCHOR_FRAMES = 10
+REFERENCE_FRAMES = 10
 IDENTITY = np.eye(2, 3)
 
 
 class Steadier:
     """Warps each blurred frame of a stream onto the view of an earlier one, for as long as that is of use.
 
-    After each call `view` numbers that view, `to_frame` (2×3) maps steadied pixels back to those of
-    the frame as given, and `change` tells how much still differs from the frame before.
+    After each call `stretch` numbers the run of frames that share it, `to_frame` (2×3) maps steadied pixels
+    back to those of the frame as given, and `change` tells how much still differs from the frame before.
     """
 
     def __init__(self) -> None:
-        self.view = -1
+        self.stretch = -1
         self.to_frame: Array = IDENTITY
         self._last: Array = np.empty(0)
 
@@ -36,17 +36,17 @@ class Steadier:
         self.change = [1.0] * TILES[0] * TILES[1]
         steadied = self._follow(frame) if self._last.shape == frame.shape else None
         if steadied is None:
-            self.view, self.to_frame, self._alert = self.view + 1, IDENTITY, 0
+            self.stretch, self.to_frame, self._alert = self.stretch + 1, IDENTITY, 0
             steadied = self._scene = frame
             self._sparse = _sparse(frame)
-            self._drop_anchor()
+            self._set_reference()
         # A slow average, so that someone who was at the border as it left the picture isn't frozen there.
         self._last, self._scene = steadied, cv2.addWeighted(self._scene, 0.85, steadied, 0.15, 0)
         return steadied
 
-    def _drop_anchor(self) -> None:
+    def _set_reference(self) -> None:
         """Against a frame of a second ago, even a slow zoom shows."""
-        self._anchor, self._age, self._brightness = self._sparse, 0, max(cv2.mean(self._sparse)[0], 20)
+        self._reference, self._age, self._brightness = self._sparse, 0, max(cv2.mean(self._sparse)[0], 20)
 
     def _follow(self, frame: Array) -> Array | None:
         """The frame in the view of the last one, or None if a new view should begin."""
@@ -65,13 +65,13 @@ class Steadier:
                 self.change = self._changes(before, self._sparse)
             if _reach(self.to_frame, frame) > (MAX_DRIFT if self._alert else RESTING_DRIFT) * len(frame):
                 return None
-            self._drop_anchor()
-        elif self._age >= ANCHOR_FRAMES:
-            self._drop_anchor()
+            self._set_reference()
+        elif self._age >= REFERENCE_FRAMES:
+            self._set_reference()
         return None if self.change[HALF] > NEW_SCENE else steadied
 
     def _has_crept(self) -> bool:
-        return self._age % 2 == 0 and self._changes(self._anchor, self._sparse)[MANY] > STIRRED
+        return self._age % 2 == 0 and self._changes(self._reference, self._sparse)[MANY] > STIRRED
 
     def _changes(self, old: Array, new: Array) -> list[float]:
         """Each tile's mean difference as a share of the brightness, in ascending order."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.vision.masks import kernel, quantile
-from actionrec.vision.track import Body
+from actionrec.vision.placement import Placement
 
 PATCH_ROWS, PATCH_COLUMNS = 48, 40
 SPAN = 1.4  # the window's height in body heights: room for raised arms
@@ -25,7 +25,7 @@ MIRRORED_FLOW = np.arange(FLOW.stop).reshape(FLOW_GRID)[:, ::-1, [2, 1, 0, 3]].r
 MIRRORED_TURN = np.arange(TURN.stop - TURN.start).reshape(TURN_GRID)[:, ::-1].ravel()
 
 
-def window(body: Body, delay: float = 0) -> Array:
+def window(body: Placement, delay: float = 0) -> Array:
     """The 2×3 map from patch pixels to frame pixels, `delay` seconds after the key frame."""
     scale = body.height * SPAN / PATCH_ROWS
     centre = body.centre + (body.velocity * delay if body.travels else 0)
@@ -38,7 +38,7 @@ def cut_patch(image: Array, to_frame: Array) -> Array:
     return cv2.warpAffine(image, to_frame, (PATCH_COLUMNS, PATCH_ROWS), None, flags, cv2.BORDER_REPLICATE)
 
 
-def body_flow(body: Body, mask: Array, moments: Sequence[tuple[float, Array]]) -> Array:
+def body_flow(body: Placement, mask: Array, moments: Sequence[tuple[float, Array]]) -> Array:
     """The flow into and out of a key frame: (before, after) × (across, down) × rows × columns.
 
     `moments` are the blurred frames before, at and after it, with their delays in seconds.

@@ -58,19 +58,30 @@ def bounding_rectangle(across: Array, level: float) -> Region | None:
     return x + group[0] + left, y + group[1] + top, width, height
 
 
-def edge_silhouette(gray: Array, settings: FeatureSettings) -> tuple[Region, Array] | None:
-    """The person's rectangle and the closed binary edges inside it."""
-    across, down = sobel(blur(gray, settings.blur))
-    level = edge_level(across, settings)
-    box = bounding_rectangle(across, level)
-    if box is None:
-        return None
-    # Closing looks no further than its own size, so the rest of the frame needs no work.
-    x, y, width, height = box
-    left, top = min(x, settings.closing), min(y, settings.closing)
-    near = x - left, y - top, left + width + settings.closing, top + height + settings.closing
-    edges = binary(edge_strength(within(across, near), within(down, near)), level)
-    return box, within(close(edges, settings.closing, settings.closing), (left, top, width, height))
+class Edges:
+    """The published stages, on one gray picture."""
+
+    def __init__(self, gray: Array, settings: FeatureSettings) -> None:
+        self._closing = settings.closing
+        self.blurred = blur(gray, settings.blur)
+        self._across, self._down = sobel(self.blurred)
+        self._level = edge_level(self._across, settings)
+
+    def person(self) -> Region | None:
+        return bounding_rectangle(self._across, self._level)
+
+    def stages(self, region: Region) -> tuple[Array, Array, Array]:
+        """A region's edge strength, that binarised, and that closed."""
+        strength = edge_strength(within(self._across, region), within(self._down, region))
+        mask = binary(strength, self._level)
+        return strength, mask, close(mask, self._closing, self._closing)
+
+    def silhouette(self, box: Region) -> Array:
+        """Closing looks no further than its own size, so the rest of the frame needs no work."""
+        x, y, width, height = box
+        left, top = min(x, self._closing), min(y, self._closing)
+        near = x - left, y - top, left + width + self._closing, top + height + self._closing
+        return within(self.stages(near)[2], (left, top, width, height))
 
 
 def normalise(silhouette: Array) -> Array:

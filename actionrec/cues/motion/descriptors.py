@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from actionrec.arrays import Array
+from actionrec.cues.outline import FULL_COUNT
 from actionrec.vision import motion
-from actionrec.vision.silhouette import COLUMNS, COUNTS, MIRRORED_COUNTS, ROWS
-from actionrec.vision.track import TRAVELLING
+from actionrec.vision.placement import TRAVELLING
+from actionrec.vision.silhouette import MIRRORED_COUNTS
 
 SPREAD_SECONDS = 0.6  # of the bell-shaped window over neighbouring key frames
 CONTEXT_SECONDS = 2.5 * SPREAD_SECONDS + 0.01
@@ -30,27 +31,14 @@ GROUPS = {
 }
 _STARTS = np.cumsum([0] + [len(group.mirrored) for group in GROUPS.values()])
 PLACES = {name: slice(int(a), int(b)) for name, a, b in zip(GROUPS, _STARTS, _STARTS[1:], strict=False)}
-MOTION_SIZE = int(_STARTS[-1])
+SIZE = int(_STARTS[-1])
 HEADING = PLACES["heading"].start
 _MIRRORED = np.concatenate([group.mirrored + PLACES[name].start for name, group in GROUPS.items()])
-_FULL_COUNT = np.repeat(np.array([COLUMNS, ROWS], np.float32), [ROWS, COLUMNS])
-
-# What a head looks at: the raw counts of the published method, the counts as shares, or motion.
-SIZES = {"counts": COUNTS, "shape": COUNTS, "motion": MOTION_SIZE}
 
 
-def describe(
-    rows: Array, view: str, wanted: Array | None = None, *, tempo: float = 1, haze: float = 0
-) -> Array:
-    """A descriptor for each of one clip's rows, or for the `wanted` ones (ascending indexes).
-
-    For training, motion can be played at another `tempo`, and a `haze` of flow added everywhere.
-    """
-    wanted = np.arange(len(rows)) if wanted is None else wanted
-    if view != "motion":
-        counts = rows["counts"][wanted].astype(np.float32)
-        return counts if view == "counts" else counts / _FULL_COUNT
-    described = np.empty((len(wanted), MOTION_SIZE), np.float32)
+def describe(rows: Array, wanted: Array, tempo: float = 1, haze: float = 0) -> Array:
+    """For training, motion can be played at another `tempo`, and a `haze` of flow added everywhere."""
+    described = np.empty((len(wanted), SIZE), np.float32)
     times = rows["time"] / tempo
     # In stretches, so that the work grows in proportion to a long clip.
     for part in np.split(np.arange(len(wanted)), np.flatnonzero(np.diff(wanted // 128)) + 1):
@@ -64,8 +52,6 @@ def describe(
 
 def mirror(described: Array) -> Array:
     """The descriptors of the same footage seen in a mirror."""
-    if described.shape[1] == COUNTS:
-        return described[:, MIRRORED_COUNTS]
     # Travellers are described as if they went right, so a mirror changes only their heading.
     mirrored = np.where(_heading(described)[:, None] != 0, described, described[:, _MIRRORED])
     mirrored[:, HEADING] *= -1
@@ -74,20 +60,18 @@ def mirror(described: Array) -> Array:
 
 def as_filmed(values: Array, described: Array) -> Array:
     """Values laid out like the descriptors, turned back where the person was going left."""
-    if described.shape[1] == COUNTS:
-        return values
     return np.where((_heading(described) < 0)[:, None], values[:, _MIRRORED], values)
 
 
 def _heading(described: Array) -> Array:
     """−1 for going left, 1 for going right, and 0 for staying."""
-    return np.round(described[:, HEADING] / (GROUPS["heading"].scale or 1))
+    return np.round(described[:, HEADING] / GROUPS["heading"].scale)
 
 
 def _in_context(rows: Array, own: Array, tempo: float, haze: float) -> Array:
     stored = rows["motion"].astype(np.float32) * tempo
     stored[:, : motion.SPEED] += haze
-    flow, turn, shape = stored[:, motion.FLOW], stored[:, motion.TURN], rows["counts"] / _FULL_COUNT
+    flow, turn, shape = stored[:, motion.FLOW], stored[:, motion.TURN], rows["counts"] / FULL_COUNT
     speed = np.abs(stored[:, motion.SPEED])
     heading = np.sign(stored[:, motion.SPEED]) * (speed > TRAVELLING)
     for values, name in ((flow, "flow"), (turn, "cadence"), (shape, "shape")):
@@ -95,6 +79,7 @@ def _in_context(rows: Array, own: Array, tempo: float, haze: float) -> Array:
 
     delay = (rows["time"] - rows["time"][own, None]).astype(np.float32) / tempo
     near = (np.abs(delay) < CONTEXT_SECONDS) & (rows["shot"] == rows["shot"][own, None])
+    near &= rows["track"] == rows["track"][own, None]
     delay = np.where(near, delay / SPREAD_SECONDS, 0)
     mean = np.exp(-0.5 * delay**2) * near * rows["weight"]
     mean /= mean.sum(axis=1, keepdims=True)

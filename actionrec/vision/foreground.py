@@ -14,7 +14,7 @@ CLEAR_PIXELS = 16  # ground that shifts a little gives specks, but hardly this m
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Foreground:
     changed: Array  # the frame's size; 1 where it differs from the background
     mask: Array  # the same, closed, and of the person alone
     box: Region  # all of them, arms included
@@ -24,15 +24,15 @@ class Sighting:
     clipped: bool  # partly outside the left or right of the picture
 
 
-def find_person(blurred: Array, background: Background) -> Sighting | None:
+def find_person(blurred: Array, background: Background) -> Foreground | None:
     """The shape that differs most from the background."""
     difference = background.difference(blurred)
     if cv2.countNonZero(binary(difference, 2.2 * background.floor)) < CLEAR_PIXELS:
         return None
-    return _sight(binary(difference, max(background.floor, 0.16 * peak(difference))), difference)
+    return _shape(binary(difference, max(background.floor, 0.16 * peak(difference))), difference)
 
 
-def find_person_in_still(blurred: Array) -> Sighting | None:
+def find_person_in_still(blurred: Array) -> Foreground | None:
     """With no motion to go by: the shape that stands out most from its rows, favouring the middle."""
     floor = noise_floor(blurred)
     difference = Background(row_background(blurred, 0.75 * len(blurred)), floor).difference(blurred)
@@ -40,10 +40,10 @@ def find_person_in_still(blurred: Array) -> Sighting | None:
     weight = (difference * middle).astype(np.uint8)
     if peak(difference) < 4 * floor:
         return None
-    return _sight(binary(difference, max(1.5 * floor, 0.22 * peak(weight))), weight)
+    return _shape(binary(difference, max(1.5 * floor, 0.22 * peak(weight))), weight)
 
 
-def _sight(changed: Array, weight: Array) -> Sighting | None:
+def _shape(changed: Array, weight: Array) -> Foreground | None:
     # Only the columns in which something changed need work, with a margin for the closing.
     left, _, width, _ = bounds(changed)
     strip = np.s_[:, max(0, left - 4) : left + width + 4]
@@ -67,4 +67,4 @@ def _sight(changed: Array, weight: Array) -> Sighting | None:
     half = max(2, round(0.06 * height))
     head = bounds(body[:, max(0, round(centre) - half) : round(centre) + half + 1])[1]
     clipped = x == 0 or x + width == changed.shape[1]
-    return Sighting(changed, mask, box, x + centre, y + min(head, height // 4), y + height, clipped)
+    return Foreground(changed, mask, box, x + centre, y + min(head, height // 4), y + height, clipped)

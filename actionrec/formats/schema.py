@@ -18,12 +18,7 @@ def parse(kind: type[T], value: Any) -> T:
         return typing.cast(T, None) if value is None else parse(arguments[0], value)
     if dataclasses.is_dataclass(kind):
         hints = _hints(kind)
-        required = {
-            field.name
-            for field in dataclasses.fields(kind)
-            if field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
-        }
-        if isinstance(value, dict) and required <= value.keys() <= hints.keys():
+        if isinstance(value, dict) and value.keys() == hints.keys():
             return kind(**{name: parse(hints[name], item) for name, item in value.items()})
     elif origin is dict:
         if isinstance(value, dict):

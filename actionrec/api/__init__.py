@@ -1,0 +1,1 @@
+"""The steps of the command line, as functions. Expected failures raise ActionrecError."""

@@ -1,0 +1,1 @@
+"""Ways of seeing a person, all of one interface. No classifiers, no files."""
