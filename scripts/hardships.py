@@ -49,11 +49,22 @@ def slow_camera(frames, rate, entry, random):
 def waist_up(frames, rate, entry, random):
     """Cut off at the waist; as tight as a webcam for someone who stays in place."""
     height, width = frames[0].shape[:2]
-    x, y, w, h = (entry.rows["box"][entry.rows["weight"] == 1] * (width, height, width, height)).T
+    x, y, w, h = (entry.found["box"][entry.found["weight"] == 1] * (width, height, width, height)).T
     size, feet, middle = np.median(h), np.median(y + h), x + w / 2
     rows = slice(max(0, int(feet - 1.2 * size)), int(feet - 0.45 * size))
     left, right = np.quantile(middle, [0.2, 0.8])
     return [f[rows, max(0, int(left - 0.5 * size)) : int(right + 0.5 * size)].copy() for f in frames], rate
+
+
+def followed(frames, rate, entry, random):
+    """A camera that keeps the person in the middle. Beyond the picture lies the empty scene, mirrored."""
+    width, scene = frames[0].shape[1], np.median(frames[:: 1 + len(frames) // 15], axis=0).astype(np.uint8)
+    boxes = entry.found["box"]
+    middles = np.interp(np.arange(len(frames)), entry.found["frame"], (boxes[:, 0] + boxes[:, 2] / 2) * width)
+    if np.ptp(middles) < 0.2 * width:
+        return frames, rate
+    wide = (np.hstack([scene[:, ::-1], frame, scene[:, ::-1]]) for frame in frames)
+    return [f[:, round(x + width / 2) :][:, :width].copy() for f, x in zip(wide, middles, strict=True)], rate
 
 
 def clutter(frames, rate, entry, random):
@@ -69,6 +80,7 @@ def clutter(frames, rate, entry, random):
 HARDSHIPS = {
     "shake": (shake, False),
     "zoom": (zoom, False),
+    "followed": (followed, False),
     "dim": (dim, False),
     "haze": (haze, False),
     "mirror": (mirror, False),

@@ -17,7 +17,3 @@ def repetitions() -> None:
     print_table("Repetitions", ["Clip", "True", "Counted"], rows)
     held_out = close[HELD_OUT]
     print(f"\nWithin one: {sum(close)} of {len(close)}; held out, {sum(held_out)} of {len(held_out)}")
-
-
-if __name__ == "__main__":
-    repetitions()

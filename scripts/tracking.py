@@ -1,7 +1,4 @@
-"""How well everyone is followed: IDF1 at IoU 0.5 on data/street, as it is and altered, and on crossings.
-
-python scripts/tracking.py
-"""
+"""How well everyone is followed: IDF1 at IoU 0.5 on data/street, as it is and altered, and on crossings."""
 
 import time
 from collections.abc import Iterator
@@ -13,6 +10,7 @@ import lap
 import numpy as np
 from real_sets import folder, print_table
 
+import actionrec
 from actionrec.files import scratch_folder
 from actionrec.media.source import Source
 from actionrec.media.ticks import Ticks
@@ -21,7 +19,7 @@ from actionrec.people.crowd import Crowd
 from actionrec.people.edges import iou
 from actionrec.report import mot
 
-PERIOD, RATE = 0.1, 25
+RATE = 25
 SIZE = WIDTH, HEIGHT = 640, 480  # the street's
 
 
@@ -125,12 +123,9 @@ def samples(source: Source) -> Iterator[mot.Sample]:
         yield from (mot.Sample(frame.index, each.track, each.box, each.score) for each in seen)
 
 
-def tracked(path: Path) -> np.ndarray:
-    """The rows of the video's MOTChallenge file."""
-    with Source(path, threads=False) as source:
-        rate = source.rate
-        lines = mot.lines(samples(source), PERIOD * rate, rate, lambda: round(source.end * rate))
-        return np.loadtxt(lines, delimiter=",", ndmin=2)
+def tracked(path: Path, scratch: Path) -> np.ndarray:
+    actionrec.predict(path, tracks=scratch / "tracks.txt")
+    return np.loadtxt(scratch / "tracks.txt", delimiter=",")[:, :6]
 
 
 def idf1(truth: np.ndarray, found: np.ndarray) -> float:
@@ -158,7 +153,7 @@ def scenes() -> Iterator[tuple[str, Scene]]:
 def row(name: str, scene: Scene, scratch: Path) -> list[object]:
     path = folder("street") / "stadtmitte.avi" if name == "street" else scene.save(scratch / "scene.avi")
     started = time.process_time()
-    found = tracked(path)
+    found = tracked(path, scratch)
     pace = (time.process_time() - started) * RATE / len(scene.pictures)
     return [
         name,
@@ -168,7 +163,7 @@ def row(name: str, scene: Scene, scratch: Path) -> list[object]:
     ]
 
 
-if __name__ == "__main__":
+def tracking() -> None:
     with scratch_folder() as scratch:
         header = ["Scene", "IDF1", "People", "Tracks", "CPU seconds a second"]
         print_table("Following everyone", header, (row(*each, scratch) for each in scenes()))

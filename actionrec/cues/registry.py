@@ -43,7 +43,7 @@ class FeatureSet:
 
 
 FEATURE_SETS = {
-    "full": FeatureSet({"body": 1, "motion": 0, "scene": 0}, {"posture": 0.5, "scene": 0.5}),
+    "full": FeatureSet({"body": 0.6, "motion": 0.4, "scene": 0}, {"posture": 0.5, "scene": 0.5}),
     "body": FeatureSet({"body": 1}, {"posture": 1}),
     "scene": FeatureSet({"scene": 1}, {"scene": 1}, find_nobody),
     "motion": FeatureSet({"motion": 1}, {"shape": 1}, find_by_subtraction),

@@ -14,6 +14,7 @@ from actionrec.people.sighting import SURE, Circle, Sighting, overlap, sight
 
 KEPT = 0.5  # the pose network's least score for someone who is being followed
 UNVOUCHED = 0.1  # the score of someone whom only motion has proposed
+WALKING = 0.75  # and once their whole figure is what moves
 RESIZING = 1.5  # nobody's circle grows or shrinks by this much from one frame to the next
 PATIENCE_SECONDS = 0.7  # someone hidden is waited for this long before anyone else is taken
 REVIEW_SECONDS = 1.0  # between looks for other people, or for anyone in a quiet picture
@@ -58,7 +59,7 @@ class Follower:
             return None
         score = self._last.score
         if score < SURE and search.walks(found, search.moving(frame, self._gray)):
-            score = SURE
+            score = WALKING
         return replace(found, score=score, track=self._last.track)
 
     def _find(self, frame: Frame, fresh: bool) -> Sighting | None:

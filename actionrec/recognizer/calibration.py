@@ -15,10 +15,14 @@ WEIGHT_STEPS = 10  # weights are tenths
 # In nats over all held-out clips: the cost of leaving the prior weights, and of measuring another cue.
 STRAYING, ANOTHER_CUE = 4.0, 1.0
 FEWEST_CLIPS = 6  # held out; fewer say too little about how far ordinary clips stray
-POOLING = 4  # an action's usual strangeness is drawn towards that of all, as if by this many clips
-# For the two measures of strangeness: how many deviations pass as ordinary, and the least deviation believed.
-DEVIATIONS = np.array([4.0, 2.3])
-LEAST_DEVIATION = np.array([0.1, 0.1])
+POOLING = 10  # an action's usual strangeness is drawn towards that of all, as if by this many clips
+# For the two measures of strangeness, how many deviations pass as ordinary. The second does most of the work.
+DEVIATIONS = np.array([4.5, 1.85])
+USUAL_DEVIATION, USUAL_CLIPS = (
+    0.2,
+    20,
+)  # what the sets measured so far show, believed as if from this many clips
+FOLD_EXCESS = 0.12  # by how much clips look stranger to an inner fold, which has seen fewer people
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +80,7 @@ def _losses(held: HeldOut, weights: Array, sharpnesses: Array, default: float) -
 def fit_limits(held: HeldOut, weights: Array, people: int) -> tuple[Array, list[float] | None]:
     """Each cue's usual strangeness for each action, and by how much about 2% of new people's clips exceed it.
 
-    The fewer the clips and people, the less they show of how people vary, and the wider the limits.
+    One or two people show little of how people vary, so their limits are wider.
     """
     cues, clips, actions = held.scores.shape
     usual = np.zeros((cues, actions, 2))
@@ -98,5 +102,10 @@ def fit_limits(held: HeldOut, weights: Array, people: int) -> tuple[Array, list[
     say = weights[:, None] * held.seen
     judged = say.any(axis=0)
     fused = np.einsum("cn,cnm->nm", say[:, judged] / say[:, judged].sum(axis=0), excess[:, judged])
-    deviation = np.maximum(fused.std(axis=0), LEAST_DEVIATION)
-    return usual, ((DEVIATIONS + 8 / clips) * deviation + 0.5 / people**2).tolist()
+    deviation = np.sqrt(
+        (fused.var(axis=0) * clips + USUAL_DEVIATION**2 * USUAL_CLIPS) / (clips + USUAL_CLIPS)
+    )
+    tail = (
+        np.quantile(fused, 0.98, axis=0) - FOLD_EXCESS
+    )  # longer than a normal one where joints are misplaced
+    return usual, (np.maximum(DEVIATIONS * deviation, tail) + 0.5 / people**3).tolist()
