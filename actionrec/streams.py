@@ -25,6 +25,10 @@ def blocks(items: Iterable[T], *, size: int, margin: int) -> Iterator[tuple[list
 
 def with_neighbours(items: Iterable[T]) -> Iterator[tuple[T, T, T]]:
     """Each item between the one before and the one after. At either end it is its own neighbour."""
-    for window, core in blocks(items, size=1, margin=1):
-        for i in range(core.start, core.stop):
-            yield window[max(i - 1, 0)], window[i], window[min(i + 1, len(window) - 1)]
+    items = iter(items)
+    for now in items:
+        before = now
+        for after in items:
+            yield before, now, after
+            before, now = now, after
+        yield before, now, now

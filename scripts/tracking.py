@@ -13,11 +13,7 @@ from real_sets import folder, print_table
 import actionrec
 from actionrec.files import scratch_folder
 from actionrec.media.source import Source
-from actionrec.media.ticks import Ticks
-from actionrec.people.camera import Camera
-from actionrec.people.crowd import Crowd
 from actionrec.people.edges import iou
-from actionrec.report import mot
 
 RATE = 25
 SIZE = WIDTH, HEIGHT = 640, 480  # the street's
@@ -114,13 +110,6 @@ def _figures(clip: list[np.ndarray]) -> Iterator[tuple[tuple[int, ...], np.ndarr
                 box,
                 np.dstack([picture, (labels == largest) * np.uint8(255)])[y : y + height, x : x + width],
             )
-
-
-def samples(source: Source) -> Iterator[mot.Sample]:
-    crowd, camera, seen = Crowd(), Camera(), []
-    for frame in source.frames(Ticks(PERIOD, source.rate), colour=True):
-        seen = crowd.see(frame, *camera.step(frame, [sighting.box for sighting in seen]))
-        yield from (mot.Sample(frame.index, each.track, each.box, each.score) for each in seen)
 
 
 def tracked(path: Path, scratch: Path) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame
 from actionrec.people.sighting import Box, gray_placement
+from actionrec.vision.camera import TILES, sparse, tile_changes
 
 STILL = 0.15  # gray pixels; less than this is the noise of measuring
 FEWEST_POINTS = 5
@@ -21,6 +22,8 @@ class Camera:
         self._gray: Array = np.empty(0)
         self._thumbnail: Array = np.empty(0)
         self._usual_change = 0.0
+        self._sparse: Array = np.empty(0)
+        self.change = [1.0] * TILES[0] * TILES[1]  # in the last step; see tile_changes
 
     def step(self, frame: Frame, people: Sequence[Box]) -> tuple[complex, bool]:
         """How far the scene has shifted, in the picture's pixels, and whether there was a cut instead.
@@ -31,6 +34,9 @@ class Camera:
         earlier = self._thumbnail
         self._thumbnail = cv2.resize(frame.gray, (40, 30), interpolation=cv2.INTER_AREA).astype(np.float32)
         self._thumbnail -= self._thumbnail.mean()
+        dots, self._sparse = self._sparse, sparse(cv2.blur(frame.gray, (3, 3)))
+        if dots.shape == self._sparse.shape:
+            self.change = tile_changes(dots, self._sparse, max(cv2.mean(dots)[0], 20))
         if not before.size:
             return 0, False
         change = float(np.abs(self._thumbnail - earlier).mean() / (np.abs(earlier).mean() + 8))

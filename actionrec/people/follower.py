@@ -71,16 +71,26 @@ class Follower:
                 best = found
             if best.score >= SURE:
                 break
-        return self._numbered(best) if best and not self._last else None
+        # Where no one else has been about, someone sure is the same person, after a jump cut or a leap.
+        return (
+            self._numbered(best)
+            if best and (not self._last or (best.score >= SURE and not self.others))
+            else None
+        )
 
     def _candidates(self, frame: Frame, fresh: bool) -> Iterator[Sighting]:
         """The likeliest first. The caller stops when it has enough, which saves the rest of the work."""
         if self._last:
             yield from self._within(frame, _about(self._expected), self._expected)
-            yield from self._within(frame, search.whole(frame), self._expected)
-            return
+            if self.others:
+                yield from self._within(frame, search.whole(frame), self._expected)
+                return
         moved = search.moving(frame, self._gray)
-        due = fresh or frame.time - self._reviewed_at >= (DOUBT_SECONDS if moved else REVIEW_SECONDS / 2)
+        due = (
+            fresh
+            or self._last is not None
+            or frame.time - self._reviewed_at >= (DOUBT_SECONDS if moved else REVIEW_SECONDS / 2)
+        )
         if due:
             self._reviewed_at = frame.time
             yield from self._within(frame, search.whole(frame))

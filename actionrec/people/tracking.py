@@ -19,6 +19,7 @@ from actionrec.people.skeleton import BONES, HIPS, SHOULDERS, VISIBLE
 from actionrec.settings import FeatureSettings
 from actionrec.streams import with_neighbours
 from actionrec.vision import motion, silhouette
+from actionrec.vision.camera import is_jump_cut
 from actionrec.vision.masks import Region
 from actionrec.vision.placement import Placement
 
@@ -34,6 +35,7 @@ class Look:
     shot: int
     camera: complex  # how far the scene has shifted since the start, in the picture's pixels
     seen: dict[int, Sighting]
+    change: list[float]  # from the look before; see tile_changes
 
     @cached_property
     def blurred(self) -> Array:
@@ -74,7 +76,7 @@ class PosedKey(KeyFrame):
 def find_by_pose(source: Source, settings: FeatureSettings, tracker: Tracker) -> Iterator[KeyFrame]:
     """A key frame for each person who is followed in it, or one of nobody."""
     is_key = Ticks(settings.period, source.rate)
-    for around in with_neighbours(_looks(source, settings, tracker)):
+    for around in with_neighbours(_in_shots(_looks(source, settings, tracker))):
         now, moving = around[1], around[0] is not around[2]
         if not is_key(now.frame.index, now.frame.time):
             continue
@@ -109,13 +111,22 @@ def find_nobody(source: Source, settings: FeatureSettings) -> Iterator[KeyFrame]
 
 
 def _looks(source: Source, settings: FeatureSettings, tracker: Tracker) -> Iterator[Look]:
-    camera, shot, shifted = Camera(), 0, 0j
+    camera, shifted = Camera(), 0j
     seen: list[Sighting] = []
     for frame in source.sampled(sampling_period(settings.period)):
         shift, cut = camera.step(frame, [sighting.box for sighting in seen])
-        shot, shifted = shot + cut, shifted + shift
+        shifted += shift
         seen = tracker.see(frame, shift, cut)
-        yield Look(frame, shot, shifted, {sighting.track: sighting for sighting in seen})
+        yield Look(frame, int(cut), shifted, {sighting.track: sighting for sighting in seen}, camera.change)
+
+
+def _in_shots(looks: Iterator[Look]) -> Iterator[Look]:
+    """Counts the cuts, which `shot` only flags at first. A jump cut is known by the frame after it."""
+    for before, now, after in with_neighbours(looks):
+        if now is not before:
+            changes = before.change, now.change, after.change
+            now.shot = before.shot + (now.shot or (now is not after and is_jump_cut(*changes)))
+        yield now
 
 
 def _region(frame: Frame, sighting: Sighting) -> Region:

@@ -9,6 +9,7 @@ import numpy as np
 from actionrec.arrays import Array
 from actionrec.bayes.base import log_softmax
 from actionrec.recognizer.head import capped
+from actionrec.recognizer.projection import squared_distances
 
 _SHARPNESSES = np.geomspace(0.01, 10, 31)
 WEIGHT_STEPS = 10  # weights are tenths
@@ -22,6 +23,8 @@ USUAL_DEVIATION, USUAL_CLIPS = (
     0.2,
     20,
 )  # what the sets measured so far show, believed as if from this many clips
+# Nothing is strange while it is within these shares of the way from an action to the nearest other one.
+GAP_SHARES = np.array([0.9, 0.3])
 FOLD_EXCESS = 0.12  # by how much clips look stranger to an inner fold, which has seen fewer people
 
 
@@ -109,3 +112,16 @@ def fit_limits(held: HeldOut, weights: Array, people: int) -> tuple[Array, list[
         np.quantile(fused, 0.98, axis=0) - FOLD_EXCESS
     )  # longer than a normal one where joints are misplaced
     return usual, (np.maximum(DEVIATIONS * deviation, tail) + 0.5 / people**3).tolist()
+
+
+def within_gaps(usual: Array, limits: list[float], means: Array, actions: Array) -> Array:
+    """The usual strangeness, raised for actions that lie far from all others.
+
+    A model that knows only walking and waving means any kind of wave by that word.
+    """
+    squares = np.where(actions[:, None] == actions, np.inf, squared_distances(means, means)).min(axis=1)
+    raised = usual.copy()
+    for action in np.unique(actions):
+        gap = math.sqrt(np.median(squares[actions == action]) + 1)
+        raised[action] = np.maximum(usual[action], np.log(GAP_SHARES * gap) - limits)
+    return raised

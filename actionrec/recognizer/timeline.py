@@ -13,6 +13,7 @@ GAP_SECONDS = 0.5  # nobody for longer than this ends a stretch
 SWITCH_SECONDS = 0.7  # how many seconds of clear evidence a change of label costs
 CLEAR = 4.0  # a lead in ln P that counts as clear; more counts no more, so no single frame can force a change
 PATIENCE_SECONDS = 3.0  # a label is settled this long after its frame
+_RUN = ["shot", "track"]  # where either changes, a change of action costs less
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,9 @@ class Smoother:
         scores = frame.evidence.scores[0]
         self._absent, totals = [], self._totals + np.zeros(len(scores))
         seconds = min(frame.time - last.time, 1) if last else 0.2
-        after_cut = last is not None and last.row is not None and last.row["shot"][0] != frame.row["shot"][0]
+        after_cut = (
+            last is not None and last.row is not None and any(last.row[c] != frame.row[c] for c in _RUN)
+        )
         switched = totals.max() - SWITCH_SECONDS * (0.3 if after_cut else 1)
         self._waiting.append((frame, np.where(totals >= switched, np.arange(len(scores)), totals.argmax())))
         lead = np.maximum((scores - scores.max()) / CLEAR, -1)

@@ -151,6 +151,8 @@ class Trainer:
         )
         for part, weight, own in zip(classifiers, weights[kept], usual, strict=True):
             part.weight, part.usual = float(weight), own
+            if limits and part.projection:
+                part.usual = calibration.within_gaps(own, limits, part.projection.means, part.actions)
         return Head(
             self.labels,
             classifiers,

@@ -38,7 +38,7 @@ class Steadier:
         if steadied is None:
             self.stretch, self.to_frame, self._alert = self.stretch + 1, IDENTITY, 0
             steadied = self._scene = frame
-            self._sparse = _sparse(frame)
+            self._sparse = sparse(frame)
             self._set_reference()
         # A slow average, so that someone who was at the border as it left the picture isn't frozen there.
         self._last, self._scene = steadied, cv2.addWeighted(self._scene, 0.85, steadied, 0.15, 0)
@@ -51,7 +51,7 @@ class Steadier:
     def _follow(self, frame: Array) -> Array | None:
         """The frame in the view of the last one, or None if a new view should begin."""
         steadied = warp(frame, self.to_frame, self._scene)
-        before, self._sparse = self._sparse, _sparse(steadied)
+        before, self._sparse = self._sparse, sparse(steadied)
         self.change = self._changes(before, self._sparse)
         self._age += 1
         # A person changes a few tiles; only when many change is the costly alignment needed.
@@ -61,7 +61,7 @@ class Steadier:
             if step is not None and _reach(step, frame) > STILL:
                 self.to_frame = self.to_frame[:, :2] @ step + self.to_frame * (0, 0, 1)
                 steadied = warp(frame, self.to_frame, self._scene)
-                self._sparse, self._alert = _sparse(steadied), ALERT_FRAMES
+                self._sparse, self._alert = sparse(steadied), ALERT_FRAMES
                 self.change = self._changes(before, self._sparse)
             if _reach(self.to_frame, frame) > (MAX_DRIFT if self._alert else RESTING_DRIFT) * len(frame):
                 return None
@@ -74,15 +74,19 @@ class Steadier:
         return self._age % 2 == 0 and self._changes(self._reference, self._sparse)[MANY] > STIRRED
 
     def _changes(self, old: Array, new: Array) -> list[float]:
-        """Each tile's mean difference as a share of the brightness, in ascending order."""
-        change = old - new
-        change -= quantile(change[::4, ::4], 0.5)  # a change of exposure
-        tiles = cv2.resize(np.abs(change), TILES, interpolation=cv2.INTER_AREA).ravel()
-        tiles.sort()
-        return (tiles / self._brightness).tolist()
+        return tile_changes(old, new, self._brightness)
 
 
-def _sparse(frame: Array) -> Array:
+def tile_changes(old: Array, new: Array, brightness: float) -> list[float]:
+    """Each tile's mean difference as a share of the brightness, in ascending order."""
+    change = old - new
+    change -= quantile(change[::4, ::4], 0.5)  # a change of exposure
+    tiles = cv2.resize(np.abs(change), TILES, interpolation=cv2.INTER_AREA).ravel()
+    tiles.sort()
+    return (tiles / brightness).tolist()
+
+
+def sparse(frame: Array) -> Array:
     """An even spread of pixels, equally many from each tile."""
     rows, columns = (
         side // 3 // tiles * tiles or side for side, tiles in zip(frame.shape, TILES[::-1], strict=True)
@@ -91,14 +95,19 @@ def _sparse(frame: Array) -> Array:
 
 
 def is_cut(before: list[float], now: list[float], after: list[float]) -> bool:
-    """Whether the middle one of three successive `Steadier.change` values is a cut.
+    """Whether the middle one of three successive `Steadier.change` values is a cut."""
+    return now[HALF] > NEW_SCENE or is_jump_cut(before, now, after)
 
-    Even between takes of one scene, both the quiet tiles and the person's change all at once.
+
+def is_jump_cut(before: list[float], now: list[float], after: list[float]) -> bool:
+    """Whether the middle one of three successive `tile_changes` joins two takes of one scene.
+
+    Then both the quiet tiles and the person's change all at once.
     A codec's key frame or a flicker does only the first, and a sudden movement only the second.
     """
     quiet = now[HALF] / (max(before[HALF], after[HALF]) + 0.002)
     busy = sum(now[MANY:]) / (max(sum(before[MANY:]), sum(after[MANY:])) + 0.1)
-    return now[HALF] > NEW_SCENE or (quiet > 1.2 and busy > 1.3 and quiet * busy > 3)
+    return quiet > 1.2 and busy > 1.3 and quiet * busy > 3
 
 
 def warp(frame: Array, to_frame: Array, behind: Array) -> Array:
