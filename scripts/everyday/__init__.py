@@ -1,0 +1,1 @@
+"""The making of the bundled model: its real and made clips, its fitting, and its measurement."""
