@@ -1,38 +1,27 @@
-"""Draw docs/timeline.png: what `predict --annotate` makes of a rendered video."""
+"""Draw docs/timeline.png: what `predict --segments --annotate` makes of the demo's rendered routine."""
 
 import contextlib
 import tempfile
 from pathlib import Path
 
-import cv2
 import numpy as np
+from PIL import Image
 
 import actionrec
-from actionrec.demo.clips import RATE, render_clips
-from actionrec.demo.figure import Performer
-from actionrec.media.writer import write_video
-from actionrec.recognizer.prediction import Reading, Request
-from actionrec.report.annotate import Painter
+from actionrec.demo.clips import PERSON_PATTERN, RATE, film, render_clips, routine
+from actionrec.media.source import Source
 
 OUTPUT = Path(__file__).resolve().parents[1] / "docs/timeline.png"
-SCENES = {"walking": 3.6, "boxing": 3, "handwaving": 3, "handclapping": 3}
-SHOWN = (1.1, 5.0, 8.1, 11.4)  # seconds
+SHOWN = (1.0, 4.4, 8.2, 12.2)  # seconds
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         render_clips(Path("clips"), range(1, 5))
-        model, performer = actionrec.train(actionrec.extract("clips")), Performer(7, (320, 280))
-        frames = [
-            cv2.cvtColor(performer.frame(action, time), cv2.COLOR_GRAY2RGB)
-            for action, seconds in SCENES.items()
-            for time in np.arange(0, seconds, 1 / RATE)
-        ]
-        write_video("video.mp4", ((i / RATE, rgb) for i, rgb in enumerate(frames)), rate=RATE)
-        reading = Reading("video.mp4", Request(model, segments=True), keep_moments=True)
-        segments = reading.finish().segments
-    painter = Painter(model.labels, reading.moments, segments)
-    panels = [
-        np.pad(painter.paint(frames[round(t * RATE)], t), ((0, 0), (2, 2), (0, 0)), constant_values=255)
-        for t in SHOWN
-    ]
-    cv2.imwrite(str(OUTPUT), np.hstack(panels)[..., ::-1])
+        film(Path("routine.mp4"), routine())
+        model = actionrec.train(actionrec.extract("clips", person=PERSON_PATTERN))
+        actionrec.predict("routine.mp4", model, segments=True, annotate="annotated.mp4")
+        wanted = {round(time * RATE) for time in SHOWN}
+        with Source("annotated.mp4") as source:
+            frames = [rgb for number, (_, rgb) in enumerate(source.pictures()) if number in wanted]
+    panels = [np.pad(rgb, ((3, 3), (3, 3), (0, 0)), constant_values=255) for rgb in frames]
+    Image.fromarray(np.vstack([np.hstack(panels[:2]), np.hstack(panels[2:])])).save(OUTPUT, optimize=True)

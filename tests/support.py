@@ -1,22 +1,31 @@
 """Making videos, and running the command line."""
 
+import csv
+import io
 import json
 import subprocess
 import sys
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import av
 import numpy as np
 from click.testing import CliRunner
+from shadow import Shadow
 
+import actionrec
 from actionrec.cli.main import cli
-from actionrec.demo.figure import Performer
+from actionrec.features.rows import row_type
 
 ROOT = Path(__file__).resolve().parents[1]
 REAL = ROOT.parent / "shared" / "data"
+V1 = ROOT / "tests/fixtures/v1"
 COMMAND = [sys.executable, "-m", "actionrec"]
+# Most tests use motion features, which are quick and need no network.
+MOTION = ("--features", "motion")
+extract = partial(actionrec.extract, features="motion")
 
 
 def run(*arguments):
@@ -29,13 +38,24 @@ def spawn(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, timeout=120, **options)
 
 
+def watched(*commands):
+    """Run them in one fresh process. Returns their output, the hosts reached for, and the modules loaded."""
+    done = subprocess.run(
+        [sys.executable, ROOT / "tests/watcher.py", *commands], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    *output, facts = done.stdout.splitlines()
+    reached, modules = json.loads(facts)
+    return "\n".join(output), reached, set(modules)
+
+
 def records(output):
     return [json.loads(line) for line in output.splitlines()]
 
 
 def perform(action, seconds=2.4, rate=25, size=(160, 120), person=7, times=None):
     """Gray frames of a figure that no fixture trains on."""
-    performer = Performer(person, size)
+    performer = Shadow(person, size)
     return [performer.frame(action, time) for time in times or np.arange(round(seconds * rate)) / rate]
 
 
@@ -44,15 +64,17 @@ def encode(path, frames, codec="mpeg4", pixels="yuv420p", rate=25, times=None, p
     with Path(path).open("wb") as file, av.open(file, "w", format=options.pop("format", None)) as container:
         finish = prepare and prepare(container)
         stream = container.add_stream(codec, rate, options.pop("tuning", {}))
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt, stream.bit_rate = pixels, 20 * frames[0].size * rate // 10
+        context = stream.codec_context
+        context.height, context.width = frames[0].shape[:2]
+        context.pix_fmt, context.bit_rate = pixels, 2 * context.height * context.width * rate
         tick = Fraction(1, 1000 if times else rate)
-        stream.codec_context.time_base = tick
+        context.time_base = tick
         for name, value in options.items():
-            setattr(stream.codec_context, name, value)
+            setattr(context, name, value)
         full = options.get("color_range") == 2 or not pixels.startswith("yuv") or pixels.startswith("yuvj")
-        for number, gray in enumerate(frames):
-            frame = av.VideoFrame.from_ndarray(np.dstack([gray] * 3), format="rgb24")
+        for number, picture in enumerate(frames):
+            rgb = picture if picture.ndim == 3 else np.dstack([picture] * 3)
+            frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
             frame = frame.reformat(format=pixels, dst_color_range=2 if full else 1)
             frame.pts, frame.time_base = round(times[number] * 1000) if times else number, tick
             container.mux(stream.encode(frame))
@@ -72,6 +94,28 @@ def silence(container, seconds=4):
         container.mux(stream.encode(frame) + stream.encode())
 
     return fill
+
+
+def frames_of(path):
+    with av.open(str(path)) as container:
+        return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+
+
+def rows_in(output):
+    return list(csv.DictReader(io.StringIO(output)))
+
+
+def as_features(table, features):
+    """A table of full features, as it would be under a choice that measures less."""
+    settings = replace(table.settings, features=features)
+    kind, clips = row_type(settings), []
+    for entry in table.clips:
+        rows = np.zeros(len(entry.rows), kind)
+        for name in kind.names:
+            if rows[name].size:
+                rows[name] = entry.rows[name]
+        clips.append(replace(entry, rows=rows))
+    return replace(table, settings=settings, clips=clips)
 
 
 def with_clips(table, change):

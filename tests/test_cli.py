@@ -13,11 +13,11 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
+from shadow import Shadow
 from support import ROOT, encode, perform, records, run, spawn, with_clips
 
 import actionrec
 from actionrec.cli.main import cli
-from actionrec.demo.figure import Performer
 
 NASTY = "=1+1 <b>&--> \x1b[31m $x^$ Ж"
 
@@ -40,15 +40,8 @@ def test_the_four_steps_with_their_defaults(own_clips):
     assert json.loads(run("info", "features.npz", "--format", "json").stdout)["clips"] == 20
 
 
-def test_the_demo_says_that_it_is_rendered_and_leaves_nothing():
-    result = run("demo")
-    assert "rendered" in result.stdout.splitlines()[0]
-    assert "new/walking/figure5.mp4\twalking" in result.stdout
-    assert not list(Path().iterdir())
-
-
-def test_predict_falls_back_on_the_bundled_model_and_nobody_is_null():
-    encode("empty.avi", 20 * [Performer(1).scene])
+def test_predict_falls_back_on_the_bundled_model_and_nobody_is_null(networks):
+    encode("empty.avi", 20 * [Shadow(1).scene])
     result = run("predict", "./empty.avi", "--format", "json")
     assert records(result.stdout) == [
         {"path": "./empty.avi", "label": None, "confidence": 0, "scores": {}, "model": "bundled"}
@@ -176,12 +169,8 @@ def test_annotation_draws_on_h264_of_the_same_length(nasty):
     assert result.exit_code == 0
     with av.open("out.mp4") as container:
         stream = container.streams.video[0]
-        assert (stream.codec.name, stream.pix_fmt, stream.width, stream.height) == (
-            "h264",
-            "yuv420p",
-            322,
-            244,
-        )
+        codec = stream.codec_context
+        assert (codec.name, codec.pix_fmt, codec.width, codec.height) == ("h264", "yuv420p", 322, 244)
         drawn = [(frame.time, frame.to_ndarray(format="rgb24")) for frame in container.decode(stream)]
     assert [time for time, _ in drawn] == pytest.approx(np.arange(60) / 25)
     coloured = np.ptp(drawn[30][1], axis=2) > 60
@@ -189,13 +178,13 @@ def test_annotation_draws_on_h264_of_the_same_length(nasty):
     assert coloured[120].any()  # the box
 
 
-@pytest.mark.parametrize("features", ["full", "paper"])
+@pytest.mark.parametrize("features", ["motion", "paper"])
 @pytest.mark.parametrize("shows", ["a person", "a still", "nobody"])
 def test_inspect_draws_a_row_for_each_key_frame(features, shows):
     frames = {
         "a person": perform("boxing"),
         "a still": perform("boxing")[:1],
-        "nobody": 30 * [Performer(1).scene],
+        "nobody": 30 * [Shadow(1).scene],
     }[shows]
     assert run("inspect", encode("a.avi", frames), "--features", features, "--count", 2).exit_code == 0
     with Image.open("sheet.png") as sheet:

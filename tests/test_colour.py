@@ -23,7 +23,8 @@ def scene(size=(320, 240)):
 def film(name, rgb, pixels="yuv420p", codec="libx264", matrix="ITU601", levels=1, **options):
     with av.open(name, "w") as container:
         stream = container.add_stream(codec, 25, {"crf": "1"} if codec == "libx264" else {})
-        stream.height, stream.width, stream.pix_fmt = *rgb.shape[:2], pixels
+        context = stream.codec_context
+        context.height, context.width, context.pix_fmt = *rgb.shape[:2], pixels
         tag = {"ITU601": 6, "ITU709": 1}[matrix]
         for key, value in {"colorspace": tag, "color_range": levels, **options}.items():
             setattr(stream.codec_context, key, value)

@@ -198,13 +198,13 @@ def sample(frame, track=1):
 
 
 def test_lines_fill_the_frames_between_samples_and_stop_with_the_video():
-    assert list(mot.lines([sample(0), sample(2)], 2.5, 25, lambda: 4)) == [
+    assert list(mot.lines([sample(0), sample(2)], 2.5, 25, 4)) == [
         "1,1,0.00,5.00,10.00,20.00,0.500,-1,-1,-1",
         "2,1,2.00,5.00,10.00,21.00,0.500,-1,-1,-1",
         "3,1,4.00,5.00,10.00,22.00,0.500,-1,-1,-1",
         "4,1,4.00,5.00,10.00,22.00,0.500,-1,-1,-1",
     ]
-    assert not list(mot.lines([], 2.5, 25, lambda: 4))
+    assert not list(mot.lines([], 2.5, 25, 4))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -217,12 +217,12 @@ def test_lines_are_in_order_and_bridge_only_short_absences(seed):
         for first, last in zip(frames, [*frames[1:], 10**6], strict=True):
             end = last if last - first <= mot.LONGEST_GAP * 30 else first + 3
             expected |= {(frame + 1, track) for frame in range(first, end)}
-    lines = mot.lines(samples, 3, 30, lambda: 900)
+    lines = mot.lines(samples, 3, 30, 900)
     assert [tuple(map(int, line.split(",")[:2])) for line in lines] == sorted(expected)
 
 
 def test_lines_keep_up_with_an_endless_stream():
     frames = count(0, 3)
-    lines = mot.lines((sample(frame, 1 + frame // 30) for frame in frames), 3, 30, lambda: 0)
+    lines = mot.lines((sample(frame, 1 + frame // 30) for frame in frames), 3, 30, 0)
     assert list(islice(lines, 1000))[-1].startswith("1000,34,")
     assert next(frames) < 1000 + 2 * mot.LONGEST_GAP * 30

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from support import encode, perform, run
+from support import encode, extract, perform, run
 
 import actionrec
 from actionrec.datasets.clip import Clip
@@ -49,7 +49,7 @@ def test_a_person_pattern_that_matches_nothing_is_an_error():
         find_clips(["d"], "person")
 
 
-@pytest.mark.parametrize("features", ["full", "paper"])
+@pytest.mark.parametrize("features", ["motion", "paper"])
 def test_kth_files_in_one_flat_folder_use_only_their_ranges(features):
     Path("flat").mkdir()
     encode("flat/Person03_Boxing_d1_uncomp.avi", perform("boxing"))
@@ -142,7 +142,7 @@ def test_a_manifest_cuts_a_long_recording(model):
     Path("list.csv").write_text(
         "path,label,start,end\nlong.mp4,boxing,,8\nlong.mp4,handwaving,8,\nlong.mp4,boxing,20,\n"
     )
-    table = actionrec.extract("list.csv")
+    table = extract("list.csv")
     assert [entry.rows["frame"][[0, -1]].tolist() for entry in table.clips[:2]] == [[0, 195], [200, 295]]
     assert "before the start" in table.clips[2].error
     assert actionrec.evaluate(table, model).results[0].videos.right == 2
@@ -152,7 +152,7 @@ def test_kths_ranges_are_not_applied_at_another_frame_rate(caplog):
     encode("person03_boxing_d1.avi", perform("boxing", rate=60), rate=60)
     Path("00sequences.txt").write_text("person03_boxing_d1 frames 1-50\n")
     with pytest.raises(DataError):
-        actionrec.extract(".")
+        extract(".")
     assert "60 frames a second" in caplog.text
 
 

@@ -1,10 +1,11 @@
 import shutil
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import encode, perform, with_clips
+from support import encode, extract, perform, with_clips
 
 import actionrec
 from actionrec.errors import DataError
@@ -23,9 +24,9 @@ def test_no_person_is_on_both_sides(table):
 def test_nothing_is_fitted_on_the_person_who_is_tested(table, monkeypatch):
     seen, fit = [], training.Trainer.__init__
 
-    def spy(self, examples, view):
-        seen.append(set(table.people) - {example.person for example in examples})
-        fit(self, examples, view)
+    def spy(self, material, chosen):
+        seen.append(set(table.people) - {entry.clip.person for entry in compress(material.clips, chosen)})
+        fit(self, material, chosen)
 
     monkeypatch.setattr(training.Trainer, "__init__", spy)
     actionrec.evaluate(table)
@@ -57,7 +58,7 @@ def test_without_people_videos_stay_whole_and_it_says_so(table):
 @pytest.mark.parametrize("pattern", [None, r"figure\d"])
 def test_a_clip_present_twice_is_never_on_both_sides(own_clips, pattern):
     shutil.copy(own_clips / "boxing/figure1.mp4", own_clips / "boxing/figure2 copy.mp4")
-    for split in splits.by_people(actionrec.extract(own_clips, person=pattern).clips).splits:
+    for split in splits.by_people(extract(own_clips, person=pattern).clips).splits:
         assert not {Path(e.clip.path).read_bytes() for e in split.train} & {
             Path(e.clip.path).read_bytes() for e in split.test
         }
@@ -65,7 +66,7 @@ def test_a_clip_present_twice_is_never_on_both_sides(own_clips, pattern):
 
 def test_a_re_encoded_copy_is_never_on_both_sides(own_clips):
     encode(own_clips / "handwaving/copy.avi", perform("handwaving", person=1))
-    for split in splits.by_people(actionrec.extract(own_clips).clips).splits:
+    for split in splits.by_people(extract(own_clips).clips).splits:
         sides = [{e.clip.path.split("/handwaving/")[-1] for e in side} for side in (split.train, split.test)]
         assert not all(side & {"figure1.mp4", "copy.avi"} for side in sides)
 
@@ -88,7 +89,7 @@ def test_a_saved_model_knows_a_re_encoded_training_video(model_file):
     Path("handwaving").mkdir()
     encode("handwaving/copy.avi", perform("handwaving", person=1))
     with pytest.raises(DataError, match="no test"):
-        actionrec.evaluate(actionrec.extract("handwaving"), actionrec.load_model(model_file))
+        actionrec.evaluate(extract("handwaving"), actionrec.load_model(model_file))
 
 
 def test_a_clip_with_nobody_found_counts_as_wrong(table):

@@ -12,10 +12,10 @@ from pathlib import Path
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from support import COMMAND, encode, perform, records, run, spawn
+from shadow import Shadow
+from support import COMMAND, MOTION, encode, extract, perform, records, run, spawn
 
 import actionrec
-from actionrec.demo.figure import Performer
 from actionrec.features import extraction, stamps
 
 
@@ -40,25 +40,25 @@ def many(clips):
 
 def test_results_are_identical_for_any_number_of_jobs(clips, model):
     for jobs in (1, 3):
-        actionrec.extract(clips, f"{jobs}.npz", jobs=jobs)
+        extract(clips, f"{jobs}.npz", jobs=jobs)
     assert Path("1.npz").read_bytes() == Path("3.npz").read_bytes()
     assert actionrec.predict(clips, model, jobs=1) == actionrec.predict(clips, model, jobs=3)
 
 
 def test_a_second_run_does_only_new_or_changed_clips(own_clips, decoded, monkeypatch):
-    actionrec.extract("clips/boxing", "f.npz")
+    extract("clips/boxing", "f.npz")
     decoded.clear()
     changed = encode("new.mp4", perform("walking")).replace("clips/boxing/figure2.mp4")
     encode("clips/boxing/added.avi", perform("boxing"))
     Path("clips/boxing/figure1.mp4").unlink()
-    actionrec.extract("clips/boxing", "f.npz", jobs=1)
+    extract("clips/boxing", "f.npz", jobs=1)
     assert decoded == ["added.avi", changed.name]
-    actionrec.extract("clips/boxing", "fresh.npz")
+    extract("clips/boxing", "fresh.npz")
     assert Path("f.npz").read_bytes() == Path("fresh.npz").read_bytes()
     decoded.clear()
-    actionrec.extract("clips/boxing", "f.npz", step=10, jobs=1)
+    extract("clips/boxing", "f.npz", step=10, jobs=1)
     monkeypatch.setattr(stamps, "__version__", "99")
-    actionrec.extract("clips/boxing", "f.npz", step=10, jobs=1)
+    extract("clips/boxing", "f.npz", step=10, jobs=1)
     assert len(decoded) == 8
     assert sorted(path.name for path in Path().iterdir()) == ["clips", "f.npz", "fresh.npz"]
 
@@ -68,7 +68,7 @@ def test_a_second_run_does_only_new_or_changed_clips(own_clips, decoded, monkeyp
 )
 def test_a_stopped_extraction_leaves_no_workers_and_resumes(many, decoded, stop, status):
     Path("f.npz").write_text("earlier output")
-    command = [*COMMAND, "extract", many, "-v", "-j", "2", "-o", "f.npz", "--force"]
+    command = [*COMMAND, "extract", *MOTION, many, "-v", "-j", "2", "-o", "f.npz", "--force"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         for _ in range(10):
             assert process.stderr.readline().endswith("done\n")
@@ -78,17 +78,17 @@ def test_a_stopped_extraction_leaves_no_workers_and_resumes(many, decoded, stop,
         assert "Traceback" not in process.stderr.read()  # it ends only once the workers have let go of it
     assert len(workers) == 2
     assert Path("f.npz").read_text() == "earlier output"
-    assert len(actionrec.extract(many, "f.npz", force=True).clips) == 120
+    assert len(extract(many, "f.npz", force=True).clips) == 120
     assert len(decoded) <= 111
     assert sorted(path.name for path in Path().iterdir()) == ["f.npz", "many"]
 
 
 @pytest.mark.parametrize("command", ["extract", "train", "annotate"])
-def test_a_full_disk_leaves_the_earlier_output_whole(clips, features_file, command):
+def test_a_full_disk_leaves_the_earlier_output_whole(clips, features_file, model_file, command):
     *arguments, output = {
-        "extract": ["extract", clips / "boxing", "-o", "out.npz"],
+        "extract": ["extract", *MOTION, clips / "boxing", "-o", "out.npz"],
         "train": ["train", features_file, "-o", "out.joblib"],
-        "annotate": ["predict", clips / "boxing/figure1.mp4", "--annotate", "out.mp4"],
+        "annotate": ["predict", clips / "boxing/figure1.mp4", "-m", model_file, "--annotate", "out.mp4"],
     }[command]
     Path(output).write_text("earlier output")
 
@@ -96,23 +96,30 @@ def test_a_full_disk_leaves_the_earlier_output_whole(clips, features_file, comma
         resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 
     result = spawn("-q", *arguments, output, "--force", preexec_fn=limit, text=True)
-    assert (result.returncode, result.stderr) == (1, f"error: cannot write {output}: File too large\n")
+    blamed = f"{arguments[1]}: " * (command == "annotate")  # a batch goes on after such an input
+    assert (result.returncode, result.stderr) == (
+        1,
+        f"error: {blamed}cannot write {output}: File too large\n",
+    )
     assert Path(output).read_text() == "earlier output"
     assert [path.name for path in Path().iterdir()] == [output]
 
 
-def test_a_closed_pipe_is_silent(clips):
+def test_a_closed_pipe_is_silent(clips, model_file):
     reader, writer = os.pipe()
     os.close(reader)
     result = subprocess.run(
-        [*COMMAND, "predict", "-q", clips], stdout=writer, stderr=subprocess.PIPE, timeout=60
+        [*COMMAND, "predict", "-q", clips, "-m", model_file],
+        stdout=writer,
+        stderr=subprocess.PIPE,
+        timeout=60,
     )
     os.close(writer)
     assert (result.returncode, result.stderr) == (141, b"")
 
 
 def test_an_unwritable_output_is_found_before_the_work(clips, decoded):
-    result = run("extract", clips, "-j", "1", "-o", "absent/f.npz")
+    result = run("extract", *MOTION, clips, "-j", "1", "-o", "absent/f.npz")
     assert (result.exit_code, decoded) == (1, [])
     assert "cannot write" in result.stderr
 
@@ -140,7 +147,7 @@ def test_no_output_overwrites_an_input(features_file, arguments):
 
 def test_a_bad_file_fails_alone_in_an_extraction(own_clips):
     Path("clips/boxing/bad.avi").touch()
-    result = run("extract", "clips")
+    result = run("extract", *MOTION, "clips")
     assert result.exit_code == 1
     assert "clips/boxing/bad.avi: the file is empty" in result.stderr
     assert len(actionrec.train("features.npz").trained_on) == 20
@@ -148,7 +155,7 @@ def test_a_bad_file_fails_alone_in_an_extraction(own_clips):
 
 @pytest.mark.parametrize(("codec", "container"), [("rawvideo", "nut"), ("libx264", "mpegts")])
 def test_a_stream_prints_a_segment_before_it_ends(model_file, codec, container):
-    frames = perform("boxing", 3) + 400 * [Performer(7).scene]
+    frames = perform("boxing", 3) + 400 * [Shadow(7).scene]
     data = encode("stream", frames, codec, format=container).read_bytes()
     command = [*COMMAND, "predict", "-q", "-", "-m", model_file, "--format", "json"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
@@ -172,7 +179,7 @@ def test_a_cluster_gives_the_local_results_and_survives_losing_a_worker(many, mo
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
         address, workers = cluster.scheduler_address, list(client.run(os.getpid).values())
-        command = [*COMMAND, "extract", many, "-v", "-o", "cluster.npz", "--scheduler", address]
+        command = [*COMMAND, "extract", *MOTION, many, "-v", "-o", "cluster.npz", "--scheduler", address]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             for _ in range(10):
                 assert process.stderr.readline().endswith("done\n")
@@ -180,6 +187,6 @@ def test_a_cluster_gives_the_local_results_and_survives_losing_a_worker(many, mo
             process.stderr.read()
         assert process.returncode == 0
         remote = actionrec.predict("many/boxing", model, scheduler=address)
-    actionrec.extract(many, "local.npz")
+    extract(many, "local.npz")
     assert Path("cluster.npz").read_bytes() == Path("local.npz").read_bytes()
     assert remote == actionrec.predict("many/boxing", model)

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import encode, perform, run
+from support import MOTION, encode, perform, run
 from test_datasets import touch
 
 from actionrec.datasets.clip import Clip
@@ -114,8 +114,8 @@ def test_split_folders_given_by_name():
 def test_searches_take_what_decodes_and_count_the_rest():
     touch("d/box/notes.txt", "d/box/b.dav")
     encode("d/box/a.clip", perform("boxing"), format="avi")
-    assert run("inspect", "d/box/a.clip", "-o", "d/box/sheet.png").exit_code == 0
+    assert run("inspect", *MOTION, "d/box/a.clip", "-o", "d/box/sheet.png").exit_code == 0
     assert expand(["d"]) == [clip.path for clip in find_clips(["d"])] == ["d/box/a.clip", "d/box/b.dav"]
-    said = run("extract", "d").stderr
+    said = run("extract", *MOTION, "d").stderr
     assert "skipped 1 file with no video or image, such as d/box/notes.txt" in said
     assert "skipped 1 file that actionrec drew, such as d/box/sheet.png" in said

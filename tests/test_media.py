@@ -10,7 +10,7 @@ import numpy as np
 import pillow_heif
 import pytest
 from PIL import Image
-from support import encode, perform, silence
+from support import encode, extract, perform, silence
 
 import actionrec
 from actionrec.media.kinds import holds_media, numbered_frames
@@ -39,7 +39,7 @@ def assert_read_alike(model):
     """A walker's speed shows faults of time, scale and orientation that the label might survive."""
 
     def speed(path):
-        return np.median(actionrec.extract(Path(path).absolute()).clips[0].rows["motion"][:, SPEED])
+        return np.median(extract(Path(path).absolute()).clips[0].rows["motion"][:, SPEED])
 
     def check(make):
         for action in ("handwaving", "walking"):
@@ -251,17 +251,19 @@ def test_what_lies_under_transparent_pixels_is_ignored(model):
     assert actionrec.predict("cutout.png", model)[0].label == "handwaving"
 
 
-def test_a_long_pause_between_frames_is_no_damage():
+def test_a_long_pause_between_frames_is_no_damage(model):
     times = [number / 25 + 3 * (number > 30) for number in range(60)]
-    (found,) = actionrec.predict(encode("a.mkv", perform("boxing"), times=times, prepare=silence))
+    (found,) = actionrec.predict(encode("a.mkv", perform("boxing"), times=times, prepare=silence), model)
     assert found.warning is found.error is None
 
 
 @pytest.mark.parametrize(
     ("start", "end", "cause"), [(1.01, 1.02, "no frame between"), (1e300, np.inf, "ends at")]
 )
-def test_a_part_without_frames_is_an_error(start, end, cause):
-    assert cause in actionrec.predict(encode("a.mp4", perform("boxing")), start=start, end=end)[0].error
+def test_a_part_without_frames_is_an_error(model, start, end, cause):
+    assert (
+        cause in actionrec.predict(encode("a.mp4", perform("boxing")), model, start=start, end=end)[0].error
+    )
 
 
 @pytest.mark.parametrize("name", ["a.HEIC", "heic.mp4"])

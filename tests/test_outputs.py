@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support import COMMAND, ROOT, encode, perform, records, run, with_clips
+from shadow import Shadow
+from support import COMMAND, MOTION, V1, encode, extract, perform, records, run, with_clips
 
 import actionrec
 from actionrec import marks
-from actionrec.demo.figure import Performer
 from actionrec.errors import OutputError
 from actionrec.features.journal import Journal
 
@@ -21,14 +21,18 @@ WRITERS = {
     "out.csv": "extract clips/boxing --features paper -j 1 -o",
     "out.joblib": "train f.npz -o",
     "out.html": "evaluate f.npz --report",
-    "out.mp4": "predict clips/boxing/figure1.mp4 --annotate",
-    "why.png": "explain clips/boxing/figure1.mp4 -o",
-    **{f"out.{s}": "inspect clips/boxing/figure1.mp4 --count 1 -o" for s in ("png", "jpg", "svg", "pdf")},
+    "out.mp4": "predict clips/boxing/figure1.mp4 -m m.joblib --annotate",
+    "why.png": "explain clips/boxing/figure1.mp4 -m m.joblib -o",
+    **{
+        f"out.{s}": "inspect clips/boxing/figure1.mp4 --features motion --count 1 -o"
+        for s in ("png", "jpg", "svg", "pdf")
+    },
 }
 
 
 @pytest.mark.parametrize("output", WRITERS)
-def test_an_output_replaces_only_its_own_kind(own_clips, features_file, output):
+def test_an_output_replaces_only_its_own_kind(own_clips, features_file, model_file, output):
+    shutil.copy(model_file, "m.joblib")
     shutil.copy(features_file, "f.npz")
     command = [*WRITERS[output].split(), output]
     Path(output).write_text("path,label\nmine.mp4,boxing\n")
@@ -41,7 +45,8 @@ def test_an_output_replaces_only_its_own_kind(own_clips, features_file, output):
     assert marks.is_our_drawing(output) == (command[0] in ("predict", "explain", "inspect"))
 
 
-def test_a_glob_after_annotate_loses_no_video(clips):
+def test_a_glob_after_annotate_loses_no_video(clips, model_file):
+    shutil.copy(model_file, ".")
     for name in ("y1.mp4", "y2.mp4"):
         shutil.copy(clips / "boxing/figure1.mp4", name)
     assert not marks.is_our_drawing("y1.mp4")
@@ -55,14 +60,14 @@ def test_a_glob_after_annotate_loses_no_video(clips):
 def test_the_api_replaces_empty_files_and_those_of_version_1(table, model, clips):
     Path("empty").touch()
     actionrec.save_model(model, "empty")
-    features = shutil.copy(ROOT / "tests/fixtures/v1/full.npz", ".")
-    trained = shutil.copy(ROOT / "tests/fixtures/v1/nb.joblib", ".")
+    features = shutil.copy(V1 / "full.npz", ".")
+    trained = shutil.copy(V1 / "nb.joblib", ".")
     actionrec.save_features(table, features)
     actionrec.save_model(model, trained)
     for mistake in (
         lambda: actionrec.save_model(model, features),
         lambda: actionrec.save_features(table, trained),
-        lambda: actionrec.extract(clips, trained),
+        lambda: extract(clips, trained),
     ):
         with pytest.raises(OutputError, match="--force"):
             mistake()
@@ -77,7 +82,7 @@ def test_a_second_run_on_one_output_is_refused_and_spares_the_first(clips, journ
     with pytest.raises(KeyboardInterrupt), Journal("f.npz") as first:
         first.add("stamp", (b"rows", "content", None))
         second = subprocess.run(
-            [*COMMAND, "extract", clips, "-o", "link.npz"], capture_output=True, text=True
+            [*COMMAND, "extract", *MOTION, clips, "-o", "link.npz"], capture_output=True, text=True
         )
         raise KeyboardInterrupt
     assert second.returncode == 1
@@ -98,18 +103,19 @@ def test_extract_tells_of_clips_that_the_new_table_lacks(own_clips, output):
 
 
 @pytest.mark.parametrize("copies", [1, 2])
-def test_segments_of_nobody_leave_a_record(copies):
-    inputs = copies * [encode("empty.avi", 20 * [Performer(1).scene])]
+def test_segments_of_nobody_leave_a_record(model_file, copies):
+    shutil.copy(model_file, ".")
+    inputs = copies * [encode("empty.avi", 20 * [Shadow(1).scene])]
     nothing = {"path": "empty.avi", "start": None, "end": None, "label": None, "confidence": 0}
     found = records(run("predict", *inputs, "--segments", "--format", "json").stdout)
-    assert found == copies * [nothing | {"model": "bundled"}]
+    assert found == copies * [nothing | {"model": "./model.joblib"}]
     lines = run("predict", *inputs, "--segments", "--format", "csv").stdout.splitlines()
     assert lines[1:] == copies * ["empty.avi,,,,0,"]
 
 
-def test_json_names_the_model_and_bundled_can_be_asked_for(clips):
+def test_json_names_the_model_and_bundled_can_be_asked_for(demo):
     Path("model.joblib").write_text("damaged")
-    video = clips / "boxing/figure1.mp4"
+    video = demo / "new/handwaving/figure5.mp4"
     assert run("predict", video).exit_code == 1
     for command in ("predict", "explain"):
         assert (
@@ -134,8 +140,8 @@ def test_times_may_be_written_as_on_a_clock(model_file):
         "1.00",
         "3.00",
     ]
-    assert run("inspect", video, "--count", 1, *span).exit_code == 0
-    assert run("inspect", video, "--start", "1:05").exit_code == 1
+    assert run("inspect", *MOTION, video, "--count", 1, *span).exit_code == 0
+    assert run("inspect", *MOTION, video, "--start", "1:05").exit_code == 1
 
 
 @pytest.fixture
@@ -159,11 +165,11 @@ def test_an_assumed_rate_is_told_and_fps_replaces_it(frames, model_file):
 
 
 def test_a_folder_of_frames_is_extracted_anew_for_another_rate_or_a_changed_frame(frames):
-    (assumed,) = actionrec.extract("raw", "f.npz", class_level=1).clips
-    (given,) = actionrec.extract("raw", "f.npz", class_level=1, fps=10).clips
+    (assumed,) = extract("raw", "f.npz", class_level=1).clips
+    (given,) = extract("raw", "f.npz", class_level=1, fps=10).clips
     assert ("is assumed" in assumed.warning, given.warning) == (True, None)
     assert assumed.rows["time"].max() < 1.6 < 3 < given.rows["time"].max()
     Image.new("L", (160, 120)).save(frames / "img_00000.png")
-    (changed,) = actionrec.extract("raw", "f.npz", class_level=1, fps=10).clips
+    (changed,) = extract("raw", "f.npz", class_level=1, fps=10).clips
     assert changed.stamp != given.stamp
     assert changed.content != given.content == assumed.content

@@ -1,6 +1,7 @@
 """Floors on the real clips, a little under the figures in docs/results.md."""
 
 import pytest
+from support import extract
 
 import actionrec
 from actionrec.evaluation.metrics import calibration_error
@@ -10,7 +11,7 @@ PEOPLE = {"kth": None, "weizmann": "^[a-z]+", "utd": r"_s\d"}
 
 @pytest.fixture(scope="module")
 def tables(real):
-    return {name: actionrec.extract(real / name, person=person) for name, person in PEOPLE.items()}
+    return {name: extract(real / name, person=person) for name, person in PEOPLE.items()}
 
 
 def test_people_left_out_are_recognised_with_honest_confidence(tables):
@@ -38,18 +39,37 @@ def test_kth_carries_over_to_weizmann(tables, real):
     assert sum(right) >= 24
 
 
-def test_nobody_is_reported_between_kths_ranges(tables, real):
+def test_nobody_is_reported_between_kths_ranges(tables):
     clips = [
         entry.clip for entry in tables["kth"].clips if entry.clip.label in ("walking", "jogging", "running")
     ]
-    for clip, found in zip(
-        clips, actionrec.predict([clip.path for clip in clips], segments=True), strict=True
-    ):
+    model = actionrec.train(tables["kth"])
+    predictions = actionrec.predict([clip.path for clip in clips], model, segments=True)
+    assert len(clips) >= 10
+    for clip, found in zip(clips, predictions, strict=True):
+        assert len(found.segments) >= len(clip.ranges) / 2 > 0
         for segment in found.segments:
             assert any(
                 first - 12 < 25 * segment.start and 25 * segment.end < last + 12
                 for first, last in clip.ranges
             )
+
+
+@pytest.fixture(scope="module")
+def posed(real, networks):
+    folders = [real / "weizmann" / name for name in ("bend", "walk", "wave2")]
+    return actionrec.extract(folders, features="body", person=PEOPLE["weizmann"])
+
+
+def test_the_body_alone_recognises_people_left_out(posed):
+    videos = actionrec.evaluate(posed).results[0].videos
+    assert videos.right >= videos.total - 1 >= 26
+
+
+def test_photos_of_nobody_get_no_action(posed, real):
+    found = actionrec.predict(sorted(real.glob("nobody/*.jpg")), actionrec.train(posed))
+    assert len(found) > 20
+    assert sum(prediction.label not in (None, "unknown") for prediction in found) <= 2
 
 
 def test_the_published_method_and_its_experiment(real):

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import encode, perform, with_clips
+from shadow import Shadow
+from support import encode, extract, perform, with_clips
 
 import actionrec
-from actionrec.demo.figure import ACTIONS, Performer
+from actionrec.demo.figure import ACTIONS
 from actionrec.errors import DataError
 from actionrec.settings import CLASSIFIERS
 
@@ -53,7 +54,7 @@ def test_mirror_images_stay_apart_as_classes(action):
         for side, step in (("right", 1), ("left", -1)):
             Path("d" if person < 7 else "new", side).mkdir(parents=True, exist_ok=True)
             encode(f"{'d' if person < 7 else 'new'}/{side}/{person}.avi", [f[:, ::step] for f in frames])
-    assert [p.label for p in actionrec.predict("new", actionrec.train(actionrec.extract("d")))] == [
+    assert [p.label for p in actionrec.predict("new", actionrec.train(extract("d")))] == [
         "left",
         "right",
     ]
@@ -70,9 +71,11 @@ def test_a_common_class_and_a_long_clip_do_not_outweigh_the_rest(table, model):
     long = np.concatenate(20 * [boxing[0].rows])
     long["time"], long["shot"] = np.arange(len(long)) / 5, np.arange(len(long)) // len(boxing[0].rows)
     clips = [replace(boxing[0], rows=long), *table.clips[1:], *(replace(e) for e in 5 * boxing)]
-    lopsided = actionrec.train(replace(table, clips=clips)).heads[0]
-    assert np.ptp(lopsided.classifier.log_prior_) == 0
-    np.testing.assert_allclose(lopsided.projection.centre, model.heads[0].projection.centre, atol=0.01)
+    lopsided = actionrec.train(replace(table, clips=clips)).video.classifiers[0]
+    assert np.ptp(lopsided.classifier.log_prior_) < 1e-9
+    np.testing.assert_allclose(
+        lopsided.projection.centre, model.video.classifiers[0].projection.centre, atol=0.01
+    )
 
 
 def test_an_action_unlike_any_trained_is_unknown(table):
@@ -93,7 +96,7 @@ def test_a_model_of_still_images_judges_stills_and_videos():
         Path("d", action).mkdir(parents=True)
         for person in range(1, 6):
             Image.fromarray(perform(action, person=person)[5 * person]).save(f"d/{action}/{person}.png")
-    model = actionrec.train(actionrec.extract("d"))
+    model = actionrec.train(extract("d"))
     Image.fromarray(perform("boxing")[0]).save("a.png")
     found = actionrec.predict(["a.png", encode("a.avi", perform("handwaving"))], model)
     assert [prediction.label for prediction in found] == ["boxing", "handwaving"]
@@ -103,14 +106,14 @@ def test_one_class_or_an_empty_class_is_named(table):
     with pytest.raises(DataError, match="only one class, 'boxing'"):
         actionrec.train(with_clips(table, lambda clip: clip.label == "boxing" and clip))
     Path("d/ghost").mkdir(parents=True)
-    encode("d/ghost/a.avi", 20 * [Performer(1).scene])
-    actionrec.save_features(replace(table, clips=table.clips + actionrec.extract("d").clips), "f.npz")
+    encode("d/ghost/a.avi", 20 * [Shadow(1).scene])
+    actionrec.save_features(replace(table, clips=table.clips + extract("d").clips), "f.npz")
     with pytest.raises(DataError, match=r"nobody was found .* 'ghost'"):
         actionrec.train("f.npz")
 
 
 def test_a_timeline_follows_actions_and_gaps(model):
-    nobody = 50 * [Performer(7).scene]
+    nobody = 50 * [Shadow(7).scene]
     frames = nobody + perform("boxing", 4) + perform("handwaving", 4) + 2 * nobody + perform("walking")
     found = list(actionrec.segments(encode("a.avi", frames), model))
     assert [segment.label for segment in found] == ["boxing", "handwaving", "walking"]
@@ -123,6 +126,6 @@ def test_a_timeline_follows_actions_and_gaps(model):
 
 @pytest.mark.parametrize("step", [1, 3, 10, 25])
 def test_any_step_works(clips, step):
-    table = actionrec.extract([clips / "boxing", clips / "walking"], step=step)
+    table = extract([clips / "boxing", clips / "walking"], step=step)
     assert table.clips[0].rows["frame"].tolist() == list(range(0, 60, step))
     assert actionrec.predict(encode("a.avi", perform("boxing")), actionrec.train(table))[0].label == "boxing"

@@ -1,24 +1,46 @@
 import cv2
 import numpy as np
 import pytest
+from scipy import ndimage
+from shadow import Shadow
 from support import encode, perform
 
 import actionrec
-from actionrec.demo.figure import Performer
-from actionrec.features.keyframes import key_frames
+from actionrec.cues.registry import CUES
+from actionrec.features.keyframes import KeyFrames
 from actionrec.features.rows import as_rows
 from actionrec.media.source import Source
-from actionrec.recognizer.descriptors import describe, mirror
 from actionrec.settings import FeatureSettings
 from actionrec.streams import blocks
 from actionrec.vision import motion, silhouette
 
-FULL, PAPER = FeatureSettings(), FeatureSettings("paper")
+MOTION, PAPER = FeatureSettings("motion"), FeatureSettings("paper")
+CUE = CUES["motion"]
 
 
-def keys_of(frames, settings=FULL, rate=25):
+def keys_of(frames, settings=MOTION, rate=25):
     with Source(encode("clip.mkv", frames, "ffv1", "gray", rate)) as source:
-        return list(key_frames(source, settings))
+        return list(KeyFrames(source, settings))
+
+
+def describe(rows):
+    return CUE.describe(rows, np.arange(len(rows)))
+
+
+def literal_box(across, level):
+    """Around the upright edges in the fullest group's rectangle. A group at the picture's side counts a tenth."""
+    upright = np.rint(np.abs(across) / 4) > level / 4  # gradients are kept in a byte
+    if not upright.any():
+        return None
+    groups, _ = ndimage.label(ndimage.binary_dilation(upright, np.ones((9, 9))), np.ones((3, 3)))
+    members = [
+        [*np.argwhere(upright[part]), part[0].start, part[1].start] for part in ndimage.find_objects(groups)
+    ]
+    at_side = [member[:, 1].min() < 7 or member[:, 1].max() >= across.shape[1] - 7 for member in members]
+    rows, columns = members[np.argmax(np.where(at_side, 0.1, 1) * [len(member) for member in members])].T
+    if np.ptp(rows) + 1 < 0.14 * len(across):
+        return None
+    return columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1
 
 
 def literal_counts(bgr):
@@ -29,7 +51,7 @@ def literal_counts(bgr):
     closed = cv2.morphologyEx(
         np.uint8(255 * (np.hypot(across, down) > level)), cv2.MORPH_CLOSE, np.ones((5, 5))
     )
-    box = silhouette.bounding_rectangle(across, level)
+    box = literal_box(across, level)
     if box is None:
         return None
     x, y, w, h = box
@@ -42,7 +64,9 @@ def test_the_fast_path_is_the_literal_method_on_the_same_pixels():
     keys = keys_of(frames, PAPER)
     assert [key.frame.index for key in keys] == list(range(0, len(frames), 5))
     for key in keys:
-        np.testing.assert_array_equal(key.counts, literal_counts(np.dstack([frames[key.frame.index]] * 3)))
+        counts = None if key.outline is None else silhouette.count(key.outline)
+        np.testing.assert_array_equal(counts, literal_counts(np.dstack([frames[key.frame.index]] * 3)))
+    assert sum(key.track for key in keys) > 24
 
 
 def test_the_fast_path_is_the_literal_method_within_rounding_on_kth(real):
@@ -62,14 +86,14 @@ def test_counts_are_rows_then_columns():
 def test_the_published_box_leaves_out_a_kerb():
     frame = perform("handclapping")[0]
     frame[107:112] = 30
-    (_, _, width, height), _ = silhouette.edge_silhouette(frame, PAPER)
+    _, _, width, height = silhouette.Edges(frame, PAPER).person()
     assert width < 60 < height
 
 
-@pytest.mark.parametrize("settings", [FULL, PAPER], ids=["full", "paper"])
+@pytest.mark.parametrize("settings", [MOTION, PAPER], ids=["motion", "paper"])
 @pytest.mark.parametrize("scene", ["noise", "black", "white", "shake", "fading light"])
 def test_an_empty_scene_gives_no_rows(settings, scene):
-    random, ground = np.random.default_rng(0), Performer(1).scene
+    random, ground = np.random.default_rng(0), Shadow(1).scene
     frames = [
         {
             "noise": ground + random.normal(0, 4, ground.shape),
@@ -97,21 +121,21 @@ def test_a_standing_person_is_boxed_steadily_between_shelves(shake):
     offsets = random.integers(0, 2 * shake + 1, (len(frames), 2))
     padded = [np.pad(frame, shake, "reflect") for frame in furnished(frames)]
     moved = [frame[y : y + 120, x : x + 160] for frame, (y, x) in zip(padded, offsets, strict=True)]
-    heights = [key.body.height for key in keys_of(moved)]
+    heights = [key.placement.height for key in keys_of(moved)]
     np.testing.assert_allclose(heights, np.ptp(rows), rtol=0.1)
     assert np.ptp(heights) <= 4
 
 
 def test_an_empty_furnished_room_gives_no_rows_after_a_walker_has_left():
     frames = furnished(perform("walking", 7))
-    assert [key.frame.time for key in keys_of(frames) if key.box and key.frame.time > 3] == []
+    assert [key.frame.time for key in keys_of(frames) if key.track and key.frame.time > 3] == []
 
 
 @pytest.mark.parametrize(("size", "rate"), [((160, 120), 25), ((640, 480), 12), ((427, 240), 60)])
 def test_speed_is_in_body_heights_a_second(size, rate):
     def speed(size, rate):
         keys = keys_of(perform("walking", rate=rate, size=size), rate=rate)
-        return np.median([key.motion[motion.SPEED] for key in keys if key.body])
+        return np.median(as_rows(keys, MOTION)["motion"][:, motion.SPEED])
 
     assert 0.6 < speed(size, rate) == pytest.approx(speed((320, 240), 30), rel=0.08)
 
@@ -120,17 +144,17 @@ def test_speed_is_in_body_heights_a_second(size, rate):
 def test_mirroring_descriptors_is_describing_the_mirror_image(action):
     frames = perform(action)
     described, flipped = (
-        describe(as_rows(keys_of(f), FULL), "motion") for f in (frames, [frame[:, ::-1] for frame in frames])
+        describe(as_rows(keys_of(f), MOTION)) for f in (frames, [frame[:, ::-1] for frame in frames])
     )
-    assert np.abs(mirror(described) - flipped).mean() < 0.05 * np.abs(flipped).mean()
-    np.testing.assert_array_equal(mirror(mirror(described)), described)
+    assert np.abs(CUE.mirror(described) - flipped).mean() < 0.05 * np.abs(flipped).mean()
+    np.testing.assert_array_equal(CUE.mirror(CUE.mirror(described)), described)
 
 
 def test_a_long_clip_is_described_the_same_in_any_stretches(table):
     rows = np.concatenate(30 * [table.clips[0].rows])
     rows["time"] = np.arange(len(rows)) / 5
-    one_by_one = np.vstack([describe(rows, "motion", np.array([i])) for i in range(120, 136)])
-    np.testing.assert_allclose(describe(rows, "motion")[120:136], one_by_one, atol=1e-5)
+    one_by_one = np.vstack([CUE.describe(rows, np.array([i])) for i in range(120, 136)])
+    np.testing.assert_allclose(describe(rows)[120:136], one_by_one, atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -148,4 +172,4 @@ def test_blocks_give_each_item_once_with_its_margin(seed):
 @pytest.mark.parametrize("period", range(5, 20))
 def test_a_rhythmic_action_is_seen_at_any_tempo(period):
     poses = perform("handclapping", times=(np.arange(period) / period / 1.1).tolist())
-    assert all(key.box for key in keys_of([poses[number % period] for number in range(75)]))
+    assert all(key.track for key in keys_of([poses[number % period] for number in range(75)]))

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from chores import Chore
 from distributed import LocalCluster
-from support import COMMAND
+from support import COMMAND, MOTION, extract
 
 import actionrec
 from actionrec.errors import ActionrecError
@@ -66,25 +66,27 @@ def test_a_killed_worker_fails_only_its_own_item(jobs):
 
 @pytest.mark.parametrize(
     "exhaust",
-    [lambda *_: np.empty(2**60, np.uint8), lambda *_: cv2.resize(np.zeros((2, 2)), (2**29, 2**29))],
+    [
+        lambda *_, **__: np.empty(2**60, np.uint8),
+        lambda *_, **__: cv2.resize(np.zeros((2, 2)), (2**29, 2**29)),
+    ],
     ids=["numpy", "opencv"],
 )
 def test_running_out_of_memory_is_the_error_of_the_file(clips, model, monkeypatch, caplog, exhaust):
     for module in (extraction, prediction):
-        monkeypatch.setattr(module, "key_frames", exhaust)
+        monkeypatch.setattr(module, "KeyFrames", exhaust)
     monkeypatch.setattr(extraction.log, "handlers", [caplog.handler])
     video = clips / "boxing/figure1.mp4"
     assert actionrec.predict(video, model)[0].error.startswith("out of memory")
     Path("list.csv").write_text(f"path,label\n{video},boxing\n")
     with pytest.raises(ActionrecError, match="no clip could be read"):
-        actionrec.extract("list.csv")
+        extract("list.csv")
     assert f"{video}: out of memory" in caplog.text
 
 
 def test_a_script_needs_no_main_guard(clips):
-    Path("script.py").write_text(
-        f"import actionrec\nprint(len(actionrec.extract({str(clips / 'boxing')!r}, jobs=2).clips))"
-    )
+    call = f"actionrec.extract({str(clips / 'boxing')!r}, features='motion', jobs=2)"
+    Path("script.py").write_text(f"import actionrec\nprint(len({call}.clips))")
     result = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stdout, result.stderr) == (0, "4\n", "")
 
@@ -115,7 +117,7 @@ def test_losing_the_scheduler_is_one_line_and_the_run_resumes(clips):
     host = [sys.executable, "-c", f"{code}; print(c.scheduler_address, flush=True); input()"]
     with subprocess.Popen(host, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as scheduler:
         address = scheduler.stdout.readline().strip()
-        command = [*COMMAND, "extract", clips, "-v", "--scheduler", address]
+        command = [*COMMAND, "extract", *MOTION, clips, "-v", "--scheduler", address]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             first = process.stderr.readline()
             scheduler.send_signal(signal.SIGKILL)

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -16,7 +18,7 @@ from actionrec.features.tablefile import load_features
 from actionrec.files import PathLike, check_output
 from actionrec.recognizer.extension import extend_model
 from actionrec.recognizer.model import Model
-from actionrec.recognizer.modelfile import save_model
+from actionrec.recognizer.modelfile import model_path, save_model
 from actionrec.recognizer.training import train_model
 from actionrec.settings import CLASSIFIERS, Recipe
 
@@ -27,8 +29,8 @@ def train(
     features: Features,
     model: str | None = None,
     *,
-    alpha: float = Recipe.alpha,
-    bins: int = Recipe.bins,
+    alpha: float | None = None,
+    bins: int | None = None,
     parent: int | None = None,
     extend: Model | PathLike | None = None,
     output: PathLike | None = None,
@@ -36,19 +38,20 @@ def train(
 ) -> Model:
     """Train a classifier: nb, gaussian, kde, spode, tan or aode, by default the best for the features.
 
-    With `extend`, the features' classes are added to those of that model. With `output`, it is also saved.
+    With `extend`, the features' classes are added to those of that model, whose choices are the defaults.
+    With `output`, it is also saved.
     """
-    recipe, table = Recipe(model, alpha, bins, parent), _table(features)
+    base = None if extend is None else as_model(extend)
+    given: dict[str, Any] = {"classifier": model, "alpha": alpha, "bins": bins, "parent": parent}
+    recipe = replace(base.recipe if base else Recipe(), **{k: v for k, v in given.items() if v is not None})
+    table = _table(features)
     if output is not None:
-        check_output(
-            output, marks.MODEL, [*_paths(features), *(e.clip.path for e in table.clips)], force=force
-        )
-    with threadpool_limits(
-        1
-    ):  # on busy cores, BLAS threads that wait for each other are several times slower
-        trained = (
-            train_model(table, recipe) if extend is None else extend_model(as_model(extend), table, recipe)
-        )
+        inputs = [*_paths(features), *(entry.clip.path for entry in table.clips)]
+        inputs += [] if extend is None or isinstance(extend, Model) else [model_path(extend)]
+        check_output(output, marks.MODEL, inputs, force=force)
+    # On busy cores, BLAS threads that wait for each other are several times slower.
+    with threadpool_limits(1):
+        trained = extend_model(base, table, recipe) if base else train_model(table, recipe)
     if output is not None:
         save_model(trained, output, force=force)
     return trained

@@ -68,7 +68,12 @@ class Batch:
             self.paths, annotate=annotate, subtitles=subtitles, tracks=tracks, cut=cut, force=force
         )
         self._jobs, self._scheduler = jobs, scheduler
-        self.request.prepare(self.paths, fetch=not scheduler)  # a cluster's workers fetch their own weights
+        if live and len(self.paths) > 1:
+            raise ValueError("live answers take one input")
+        self.request.prepare(self.paths, fetch=False)
+        self._outputs.prepare()
+        if not scheduler:  # a cluster's workers fetch their own weights
+            self.request.prepare(self.paths)
 
     def __iter__(self) -> Generator[Prediction, None, None]:
         work = partial(

@@ -86,10 +86,8 @@ def command(
 
     model, name = options.chosen_model(model_file)
     batch = options.checked(Batch, inputs, model, start=start, end=end, **asked)
-    if len(batch.paths) > 1 and (asked["live"] or (style == "vtt" and not asked["subtitles"])):
-        raise click.UsageError(
-            "--live and --format vtt each take one input; for many, write WebVTT with -o FOLDER"
-        )
+    if len(batch.paths) > 1 and style == "vtt" and not asked["subtitles"]:
+        raise click.UsageError("--format vtt takes one input; for many, write WebVTT with -o FOLDER")
     silent = style == "vtt" and asked["subtitles"]
     printer = Printer(batch, None if silent else style, name, summary=summary)
     printer.run(in_workers=bool(asked["scheduler"]))

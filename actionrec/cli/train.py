@@ -44,7 +44,8 @@ def command(features: tuple[str, ...], output: str, force: bool, extend: str | N
     from actionrec.text import counted
 
     tables = features or options.DEFAULT_FEATURES
-    model = train(tables, choices.pop("classifier"), extend=extend, output=output, force=force, **choices)
+    typed = {name: choices[name] for name in options.given("alpha", "bins", "parent")}
+    model = train(tables, recipe.classifier, extend=extend, output=output, force=force, **typed)
     clips = counted(sum(model.clip_counts), "clip")
     log.info("wrote %s: %s, from %s of %s", output, model.recipe.classifier, clips, ", ".join(model.labels))
     parents: list[str] = []

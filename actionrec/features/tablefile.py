@@ -85,7 +85,7 @@ def _columns(table: FeatureTable) -> Iterator[tuple[str, Array]]:
     yield "weights", np.array(json.dumps(weights_of(table.settings)))
     yield "version", np.array(v2.VERSION)
     yield "settings", np.array(json.dumps(asdict(v2.Settings(**vars(table.settings)))))
-    yield "clips", np.array(json.dumps([asdict(entry) for entry in entries], default=float))
+    yield "clips", np.array(json.dumps([asdict(entry) for entry in entries], default=np.generic.item))
 
 
 def load_features(path: PathLike) -> FeatureTable:
@@ -128,6 +128,8 @@ def _table(version: int, arrays: Mapping[str, Array]) -> FeatureTable:
     if version > 1:
         check_weights(parse(dict[str, str], json.loads(arrays["weights"].item())), settings)
     kind, label, person = row_type(settings), arrays["label"], arrays["person"]
+    if "joints" in (kind.names or ()) and arrays["joint_names"].tolist() != list(JOINTS):
+        raise ValueError("its joints are not those of this version")
     rows, starts = _rows(arrays, "", kind, len(entries))
     empty, others = (
         _rows(arrays, v2.EMPTY, kind, len(entries)) if v2.EMPTY + "clip" in arrays else (rows, 0 * starts)

@@ -16,7 +16,7 @@ from actionrec.recognizer.fitting import TrainingSet
 from actionrec.recognizer.head import Head
 from actionrec.recognizer.model import Model
 from actionrec.recognizer.projection import component_means, spanning
-from actionrec.recognizer.training import Material, check_classes, is_filmed, showed_people
+from actionrec.recognizer.training import Material, check_classes, is_filmed, resolve, showed_people
 from actionrec.settings import Recipe
 
 SIGN_PATTERNS = 32  # enough that the rows which stand for a component spread alike in every direction
@@ -27,7 +27,7 @@ def extend_model(base: Model, table: FeatureTable, recipe: Recipe) -> Model:
     check_classes(table, fewest=1)
     _check_settings(base, table)
     clips = [entry for entry in table.clips if len(entry.rows)]
-    recipe = replace(recipe, classifier=recipe.classifier or base.recipe.classifier)
+    recipe = resolve(recipe, table)
     if base.video and (
         stills := set(table.labels) - {e.clip.label for e in clips if is_filmed(e)} - set(base.labels)
     ):

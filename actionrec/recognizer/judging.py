@@ -9,13 +9,15 @@ import numpy as np
 from actionrec.arrays import Array
 from actionrec.datasets.clip import UNKNOWN
 from actionrec.features.rows import joined
-from actionrec.recognizer.head import Head
+from actionrec.recognizer.head import Evidence, Head
 from actionrec.recognizer.records import Segment
 from actionrec.recognizer.request import Request
 from actionrec.recognizer.stretch import Stretch
 from actionrec.recognizer.timeline import PATIENCE_SECONDS, JudgedFrame, Smoother
+from actionrec.recognizer.verdict import Tally
 
 BLENDING = 0.12  # the strangeness forgiven a segment whose ends are blended with another's
+BLENDED_SHARE = 0.6  # of a descriptor's reach: nearer than this to a change, it shows much of both actions
 # Live, in seconds: how far a descriptor looks ahead, and how soon a label is settled.
 LIVE_AHEAD, LIVE_PATIENCE = 0.15, 0.1
 
@@ -65,6 +67,27 @@ class Judge:
             self._cutter.smoother.add(frame)  # type: ignore[union-attr]
 
 
+class _Middle:
+    """A stretch without its ends. Those mix two actions, and so look strange even where both are known."""
+
+    def __init__(self, head: Head, request: Request, *, start: float, blended: bool) -> None:
+        self._tally, self._reach = Tally(head, request.model.labels), BLENDED_SHARE * head.context
+        self._from = start + self._reach * blended
+        self._latest: deque[tuple[float, Evidence]] = deque()
+        self._heeded = (
+            head.ceiling is not None
+        )  # models of format version 1 have none, and answer as they did
+
+    def add(self, time: float, evidence: Evidence) -> None:
+        if self._heeded and time >= self._from:
+            self._latest.append((time, evidence))
+            while self._latest[0][0] < time - self._reach:
+                self._tally.add(self._latest.popleft()[1])
+
+    def is_known_as(self, label: str) -> bool:
+        return self._tally.verdict().label == label
+
+
 class _Cutter:
     """Turns settled frames into segments."""
 
@@ -79,6 +102,7 @@ class _Cutter:
         self._blended = False  # whether the stretch began where another ended
         self._held: Segment | None = None  # an unknown segment waits, in case the next one is unknown too
         self._announced: str | None = None
+        self._middle = _Middle(head, request, start=0, blended=False)
 
     def close(self, end: float) -> None:
         self.smoother.close()
@@ -91,12 +115,14 @@ class _Cutter:
             joined_on = action is not None and self._action is not None
             self._cut(change, blended=joined_on)
             self._stretch, self._start = Stretch(self._head, self._request), change
+            self._middle = _Middle(self._head, self._request, start=change, blended=joined_on)
             self._action, self._blended = action, joined_on
         self._last = frame.time
         if frame.row is None or frame.evidence is None:
             self._announced = None
             return
         self._stretch.add(frame.row, frame.evidence)
+        self._middle.add(frame.time, frame.evidence)
         if (
             self._request.live
             and (begun := self._segment(frame.time, True))
@@ -106,8 +132,10 @@ class _Cutter:
             self._emit(replace(begun, ongoing=True))
 
     def _segment(self, end: float, blended: bool) -> Segment | None:
-        allowance = self._request.allowance + BLENDING * (blended or self._blended)
-        verdict = self._stretch.tally.verdict(allowance=allowance)
+        blended |= self._blended
+        verdict = self._stretch.tally.verdict(allowance=self._request.allowance + BLENDING * blended)
+        if blended and verdict.label == UNKNOWN and self._middle.is_known_as(next(iter(verdict.scores))):
+            verdict = self._stretch.tally.verdict(allowance=np.inf)
         if verdict.label is None:
             return None
         return Segment(

@@ -67,7 +67,8 @@ class Request:
         model = self.model
         if self.count and "joints" not in (row_type(model.settings).names or ()):
             raise DataError(
-                f"counting needs joints, which a model of {model.settings.features} features doesn't see"
+                f"counting needs joints, which a model of {model.settings.features} features doesn't see; "
+                "extract and train with --features full or body"
             )
         kinds = {PurePath(path).suffix.lower() not in IMAGE_SUFFIXES for path in paths}
         prepare(

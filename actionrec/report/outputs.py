@@ -24,7 +24,7 @@ from actionrec.report.trail import Trail
 
 
 class Outputs:
-    """Each is one file for one input, or a folder that gets a file for each. All are checked at once."""
+    """Each is one file for one input, or a folder that gets a file for each."""
 
     def __init__(
         self,
@@ -39,24 +39,40 @@ class Outputs:
         if STDIN in paths and (annotate is not None or cut is not None):
             raise ValueError("annotating and cutting need a file, not standard input")
         self._force, self._cut = force, cut
+        self._folders: list[PathLike] = [] if cut is None else [cut]
         self._stems: dict[str, str] = {}
         if any(output is not None for output in (annotate, subtitles, tracks, cut)):
             from actionrec.datasets.naming import distinct_stems
 
             self._stems = distinct_stems(paths)
-        self._annotated = self._place(annotate, marks.ANNOTATED, (".mp4", ".jpg", ".jpeg", ".png"))
-        self._subtitles = self._place(subtitles, marks.SUBTITLES, (".vtt",))
-        self._tracks = self._place(tracks, marks.TRACKS, (".txt", ".csv"))
-        if cut is not None:
-            check_output(make_folder(cut) / ".probe")
+        self._annotated = self._place(annotate, (".mp4", ".jpg", ".jpeg", ".png"))
+        self._subtitles = self._place(subtitles, (".vtt",))
+        self._tracks = self._place(tracks, (".txt", ".csv"))
 
-    def _place(self, output: PathLike | None, kind: marks.Kind, suffixes: tuple[str, ...]) -> dict[str, Path]:
+    def prepare(self) -> None:
+        """Make the folders, and check that every file may be written."""
+        for folder in self._folders:
+            make_folder(folder)
+        if self._cut is not None:
+            check_output(Path(self._cut, ".probe"))
+        inputs = {os.path.realpath(path) for path in self._stems}
+        kinds = {
+            marks.ANNOTATED: self._annotated,
+            marks.SUBTITLES: self._subtitles,
+            marks.TRACKS: self._tracks,
+        }
+        for kind, places in kinds.items():
+            for path, place in places.items():
+                clashing = inputs & {os.path.realpath(place)} | {path}
+                check_output(place, kind.of(path), clashing, force=self._force)
+
+    def _place(self, output: PathLike | None, suffixes: tuple[str, ...]) -> dict[str, Path]:
         """The first suffix is that of a video's output in a folder."""
         if output is None:
             return {}
         name, places = os.fspath(output), {}
         if name.endswith(("/", os.sep)) or Path(name).is_dir() or not PurePath(name).suffix:
-            make_folder(name)
+            self._folders.append(name)
             for path, stem in self._stems.items():
                 places[path] = Path(
                     name, stem + (".jpg" if ".jpg" in suffixes and _is_still(path) else suffixes[0])
@@ -67,9 +83,6 @@ class Outputs:
             places = dict.fromkeys(self._stems, Path(name))
         else:
             raise ValueError(f"the name {name} must end in {' or '.join(suffixes)}, or be a folder's")
-        inputs = {os.path.realpath(path) for path in self._stems}
-        for path, place in places.items():
-            check_output(place, kind.of(path), inputs & {os.path.realpath(place)} | {path}, force=self._force)
         return places
 
     def predict(
@@ -111,18 +124,19 @@ class Outputs:
             prediction = reading.finish(pass_on if on_closed and asked is request else None)
             if prediction.error:
                 return prediction
-            segments += prediction.segments
+            segments += [segment for segment in prediction.segments if not segment.ongoing]
+            home = Path() if here == Path.cwd() else here  # so that messages name outputs as they were given
             try:
                 if spool:
-                    self._write_tracks(here / self._tracks[path], spool, reading, request, prediction)
+                    self._write_tracks(home / self._tracks[path], spool, reading, request, prediction)
                 if drawn:
                     from actionrec.report.annotate import as_verdicts, write_annotated
 
                     shown = segments if asked is request else as_verdicts(prediction)
                     write_annotated(
-                        here / path, request, trail, shown, here / self._annotated[path], force=self._force
+                        here / path, request, trail, shown, home / self._annotated[path], force=self._force
                     )
-                self._write_segments(path, here, request, segments)
+                self._write_segments(path, here / path, home, request, segments)
             except (MediaError, OutputError) as error:
                 return Prediction(path=path, error=str(error))
         if asked is request:
@@ -139,12 +153,14 @@ class Outputs:
         with atomic_write(place, marks.TRACKS, force=self._force) as file:
             file.writelines(f"{line}\n".encode() for line in mot.lines(samples, step, reading.rate, frames))
 
-    def _write_segments(self, path: str, here: Path, request: Request, segments: list[Segment]) -> None:
+    def _write_segments(
+        self, path: str, file: Path, home: Path, request: Request, segments: list[Segment]
+    ) -> None:
         if path in self._subtitles:
             lines, kind = Lines("vtt", request), marks.SUBTITLES.of(path)
             cues = [lines.record(path, segment) for segment in sorted(segments, key=lambda s: s.start)]
-            with atomic_write(here / self._subtitles[path], kind, force=self._force) as file:
-                file.write(
+            with atomic_write(home / self._subtitles[path], kind, force=self._force) as vtt:
+                vtt.write(
                     "\n".join([f"{lines.header()}\n\nNOTE {kind.mark}", *filter(None, cues), ""]).encode()
                 )
         if self._cut is not None and not _is_still(path):
@@ -153,7 +169,7 @@ class Outputs:
 
             cuts = [
                 Cut(
-                    cut_path(here / self._cut, s.label, self._stems[path], s.start, s.track),
+                    cut_path(home / self._cut, s.label, self._stems[path], s.start, s.track),
                     s.start,
                     s.end,
                     s.extent if s.track else None,
@@ -161,7 +177,7 @@ class Outputs:
                 for s in segments
                 if s.end > s.start
             ]
-            cut_video(here / path, cuts, fps=request.fps, force=self._force)
+            cut_video(file, cuts, fps=request.fps, force=self._force)
 
 
 def _is_still(path: str) -> bool:
