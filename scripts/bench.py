@@ -2,9 +2,9 @@
 
 import compileall
 import contextlib
+import os
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from dataclasses import dataclass
@@ -14,20 +14,17 @@ from statistics import median
 import bench_inputs
 import psutil
 from bench_classifiers import classifiers
-from real_sets import SHARED, folder, print_table
+from real_sets import BUILD, SHARED, folder, print_table, table
 
+import actionrec
+
+HEADER = ["Work", "Time", "Cores busy", "Peak memory", "Beside", "Faster by"]
 ACTIONREC = str(Path(sys.executable).with_name("actionrec"))
 DECODE = """
 import sys, numpy, cv2, av
 with av.open(sys.argv[1]) as container:
     container.streams.video[0].thread_type = sys.argv[2]
     for _ in container.decode(video=0): pass
-"""
-FLOW_FEATURES = """
-import sys, pathlib
-sys.path.insert(0, sys.argv[1])
-from flow_words import flows
-for path in pathlib.Path(sys.argv[2]).rglob("person*"): flows(path)
 """
 
 
@@ -45,7 +42,9 @@ def once(command) -> Cost:
     Path("out.npz").unlink(missing_ok=True)  # or `extract` would reuse it
     peak, done = 0, threading.Event()
     before, started = psutil.Process().cpu_times(), time.perf_counter()
-    process = psutil.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [str(part) for part in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
 
     def watch() -> None:
         nonlocal peak
@@ -90,7 +89,8 @@ def api(call):
 
 
 def yardstick(name, *arguments):
-    return [sys.executable, SHARED / "yardsticks" / f"{name}.py", *arguments]
+    """The learned peers need environments of their own, whose interpreters POSE_FOREST and DINO_PROBE name."""
+    return [os.environ.get(name.upper(), sys.executable), SHARED / "yardsticks" / f"{name}.py", *arguments]
 
 
 def made(make, name, *arguments) -> Path:
@@ -99,94 +99,102 @@ def made(make, name, *arguments) -> Path:
     return Path(name)
 
 
+def in_float32(command):
+    return ["env", "ACTIONREC_FLOAT32=1", *command]
+
+
+def against(theirs, ours: dict, repeats: int = 3):
+    """A row for each of our commands: its cost, and how many times faster it is than theirs."""
+    peer, *costs = race(theirs, *ours.values(), repeats=repeats)
+    for name, cost in zip(ours, costs, strict=True):
+        yield [
+            name,
+            cost,
+            f"{cost.cores:.1f}",
+            f"{cost.megabytes:.0f} MB",
+            peer,
+            f"{peer.seconds / cost.seconds:.2f}×",
+        ]
+
+
+def networked(name, command, call):
+    return {name: command, f"{name}, API": api(call), f"{name}, float32": in_float32(command)}
+
+
 def extraction() -> None:
-    def row(name, clips):
-        plain, *others = race(
-            yardstick("plain_script", clips, "plain.npz"),
-            yardstick("decode_floor", clips),
-            extract(clips, "--features", "paper"),
-            extract(clips),
-            api(f"extract({str(clips)!r})"),
-        )
-        defaults.append(others[2])
-        return [name, plain, *(f"{cost}, {plain.seconds / cost.seconds:.1f}×" for cost in others)]
+    def rows():
+        mix, photos = made(bench_inputs.mix, "mix"), folder("stanford")
+        ours = networked("default, mix", extract(mix), "extract('mix')")
+        ours |= networked("body, mix", extract(mix, "--features", "body"), "extract('mix', features='body')")
+        yield from against(yardstick("pose_forest", mix), ours, 1)
+        call = f"extract({str(photos)!r}, features='scene')"
+        ours = networked("scene, Stanford", extract(photos, "--features", "scene"), call)
+        yield from against(yardstick("dino_probe", photos), ours)
+        five = made(bench_inputs.kth_five_times, "kth5")
+        ours = {f"{chosen}, KTH × 5": extract(five, "--features", chosen) for chosen in ("paper", "motion")}
+        ours["decode_floor.py"] = yardstick("decode_floor", five)
+        yield from against(yardstick("plain_script", five, "plain.npz"), ours)
 
-    defaults, five = [], made(bench_inputs.kth_five_times, "kth5")
-    header = ["Clips", "plain_script.py", "decode_floor.py", "`--features paper`", "default", "default, API"]
-    inputs = {"KTH × 5": five, "UTD-MHAD": folder("utd"), "Weizmann": folder("weizmann")}
-    print_table(
-        "extract, and how many times faster than plain_script.py", header, map(row, inputs, inputs.values())
-    )
-    flow = once(python(FLOW_FEATURES, SHARED / "yardsticks", five))
-    ratio = flow.seconds / defaults[0].seconds
-    print(f"\nflow_words.py's features on KTH × 5: {flow}, {ratio:.0f}× our default's time")
-
-
-def versus(name, ours, beside, theirs, repeats=3):
-    mine, other = race(ours, theirs, repeats=repeats)
-    return [name, mine, f"{mine.cores:.1f}", beside, other, f"{mine.seconds / other.seconds:.2f}×"]
+    print_table("extract, beside pose_forest.py, dino_probe.py and plain_script.py", HEADER, rows())
 
 
 def prediction() -> None:
     def rows():
-        video = folder("kth") / "walking/person01_walking_d1_uncomp.avi"
-        yield versus("`--help`", [ACTIONREC, "--help"], "`import click`", python("import click"), 21)
-        floor = "importing numpy, cv2 and av, and decoding", python(DECODE, video, "NONE")
-        yield versus("`predict`, one KTH video", cli("predict", video), *floor, 15)
-        yield versus("the same, API", api(f"predict({str(video)!r})"), *floor, 15)
-        published = made(paper_model, "paper.joblib")
-        yield versus("the same, paper model", cli("predict", video, "-m", published), *floor, 15)
-        large = made(bench_inputs.full_hd, "1080p.mp4")
-        yield versus(
-            "`predict`, 60 s of 1080p",
-            cli("predict", large),
-            "decoding on all cores",
-            python(DECODE, large, "AUTO"),
-        )
-        for name, many in (
-            ("1,000 clips", made(bench_inputs.short_clips, "clips")),
-            ("10,000 images", made(bench_inputs.images, "images")),
-        ):
-            yield versus(f"`predict`, {name}", cli("predict", many), "extracting them", extract(many))
+        video = made(bench_inputs.one_video, "one") / "walking/video.avi"
+        ours = networked("one KTH video", cli("predict", video), f"predict({str(video)!r})")
+        yield from against(yardstick("pose_forest", "one"), ours, 5)
+        large = made(bench_inputs.full_hd, "1080p.mp4", 600)
+        ours = {"10 minutes of 1080p": cli("predict", large, "--segments")}
+        ours["the same, float32"] = in_float32(cli("predict", large, "--segments"))
+        yield from against(python(DECODE, large, "AUTO"), ours, 1)
+        yield from against(python("import click"), {"`--help`": [ACTIONREC, "--help"]}, 21)
 
-    print_table("predict", ["Work", "Time", "Cores busy", "Beside", "Time", "Ratio"], rows())
+    print_table("predict, beside pose_forest.py, decoding on all cores, and importing click", HEADER, rows())
 
 
-def paper_model(path: Path) -> None:
-    once(cli("extract", folder("kth"), "--features", "paper", "-o", "paper.npz"))
-    once(cli("train", "paper.npz", "--model", "spode", "-o", path))
+def streams() -> None:
+    def rows():
+        street = cli("predict", folder("street") / "stadtmitte.avi", "--everyone")
+        yield alone("`--everyone`, 7.2 s of street", street, 3)
+        yield alone("the same, float32", in_float32(street), 3)
+        stream = made(bench_inputs.webcam, "webcam.nut")
+        live = ["sh", "-c", f"taskset -c 0 {ACTIONREC} -q predict - --live < {stream}"]
+        yield alone("`--live`, 60 s of raw 640 × 480 at 30 a second, on one core", live)
+        yield alone("the same, float32", in_float32(live))
+
+    print_table("Against the clock", ["Work", "Time", "Peak memory"], rows())
 
 
-def alone(name, command):
-    cost = once(command)
+def alone(name, command, repeats: int = 1):
+    (cost,) = race(command, repeats=repeats)
     return [name, cost, f"{cost.megabytes:.0f} MB" if cost.megabytes else "–"]
 
 
-def scale() -> None:
+def training() -> None:
     def rows():
-        clips = made(bench_inputs.kth_sized, "599")
-        yield alone("`extract`, 599 videos", cli("extract", clips, "-o", "599.npz"))
-        yield alone("`extract` again, nothing changed", cli("extract", clips, "-o", "599.npz"))
-        yield alone("`train`", cli("train", "599.npz", "-o", "599.joblib"))
-        yield alone("`train`, API", api("train('599.npz')"))
-        yield alone("`evaluate --model all`", cli("evaluate", "599.npz", "--model", "all"))
+        actionrec.save_features(table("hmdb"), "hmdb.npz")
+        actionrec.save_features(table("ucf"), "ucf.npz")
+        yield alone("`train`, HMDB51's 140 clips", cli("train", "hmdb.npz", "-o", "m.joblib"), 3)
         yield alone(
-            "`predict --segments`, two hours",
-            cli("predict", "--segments", made(bench_inputs.two_hours, "2h.avi")),
+            "the same, `--model spode`", cli("train", "hmdb.npz", "--model", "spode", "-o", "m.joblib")
+        )
+        yield alone("`train`, UCF101's 12 classes", cli("train", "ucf.npz", "-o", "m.joblib"))
+        yield ["its model", "", f"{Path('m.joblib').stat().st_size / 1e6:.1f} MB on disk"]
+        yield alone(
+            "`train`, 100 classes of 100 clips",
+            cli("train", made(bench_inputs.many_classes, "many.npz"), "-o", "m.joblib"),
         )
 
-    print_table("At the size of all KTH", ["Work", "Time", "Peak memory"], rows())
+    print_table("train", ["Work", "Time", "Peak memory"], rows())
 
 
-def tenfold() -> None:
-    def rows():
-        yield alone(
-            "`extract`, 5,990 videos",
-            cli("extract", made(bench_inputs.kth_sized, "5990", 10), "-o", "5990.npz"),
-        )
-        yield alone("`train` on them", cli("train", "5990.npz", "-o", "5990.joblib"))
-
-    print_table("Ten times that", ["Work", "Time", "Peak memory"], rows())
+def hours() -> None:
+    short, long = (made(bench_inputs.looped, f"{minutes}.avi", minutes) for minutes in (10, 120))
+    rows = (
+        alone(f"`predict --segments`, {path.stem} minutes", cli("predict", "--segments", path))
+        for path in (short, long)
+    )
+    print_table("Long recordings at 160 × 120", ["Work", "Time", "Peak memory"], rows)
 
 
 def others() -> None:
@@ -205,11 +213,12 @@ def others() -> None:
     print_table("The other commands", ["Work", "Time", "Peak memory"], rows())
 
 
-SECTIONS = [extraction, prediction, scale, others, classifiers]
+SECTIONS = [extraction, prediction, streams, training, hours, others, classifiers]
 
 if __name__ == "__main__":
-    named = [section for section in [*SECTIONS, tenfold] if section.__name__ in sys.argv]
+    named = [section for section in SECTIONS if section.__name__ in sys.argv]
     compileall.compile_dir(Path(__file__).parents[1] / "actionrec", quiet=1)  # as installing does
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+    (BUILD / "bench").mkdir(parents=True, exist_ok=True)  # the large inputs are made once
+    with contextlib.chdir(BUILD / "bench"):
         for section in named or SECTIONS:
             section()

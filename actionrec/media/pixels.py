@@ -51,7 +51,7 @@ class Pixels:
         luma = picture if picture.format.name in _LUMA_FIRST else self.convert(picture, "gray")
         reduce = self._reducer.prepare(
             _plane(luma, 0),
-            limited=luma is picture and _is_limited(picture),
+            limited=picture.format.name in _LUMA_FIRST and _is_limited(picture),
             orientation=self.orientation,
             aspect=self._aspect,
         )

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import threading
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -17,6 +18,8 @@ from actionrec.arrays import Array
 from actionrec.errors import OutputError, WeightsError
 from actionrec.files import atomic_write
 from actionrec.networks.weights import Weights, folder, provide
+
+_CHECKSUM_BYTES = 4
 
 
 @cache
@@ -49,8 +52,7 @@ class Network:
         facts = __version__, openvino().__version__, weights.sha256, variant, options, processor
         cached = folder() / "compiled" / f"{hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]}.blob"
         try:
-            # Mapped, so that workers share one copy. The network reads from it for as long as it lives.
-            self._blob = openvino().Tensor(np.memmap(cached, mode="c"), shared_memory=True)
+            self._blob = _mapped(cached)  # the network reads from it for as long as it lives
             self._compiled = core().import_model(self._blob, "CPU", options)
         except (OSError, ValueError, RuntimeError):  # not there yet, or damaged
             self._compiled = _compiled(weights, build, options, cached)
@@ -62,6 +64,18 @@ class Network:
         return self._threads.request.infer(inputs, share_inputs=True).to_tuple()
 
 
+def _mapped(cached: Path) -> Any:
+    """So that workers share one copy. OpenVINO would run damaged numbers without a word, hence the check."""
+    data = np.memmap(cached, mode="c")
+    if _checksum(data[:-_CHECKSUM_BYTES].data) != data[-_CHECKSUM_BYTES:].tobytes():
+        raise ValueError("damaged")
+    return openvino().Tensor(data[:-_CHECKSUM_BYTES], shared_memory=True)
+
+
+def _checksum(data: memoryview) -> bytes:
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
+
+
 def _compiled(weights: Weights, build: Callable[[Path], Any], options: dict[str, Any], cached: Path) -> Any:
     provide([weights])
     if not weights.is_sound():
@@ -70,5 +84,6 @@ def _compiled(weights: Weights, build: Callable[[Path], Any], options: dict[str,
     with suppress(OSError, OutputError):  # the cache only saves time
         cached.parent.mkdir(exist_ok=True)
         with atomic_write(cached) as file:
-            file.write(compiled.export_model().getbuffer())
+            data = compiled.export_model().getbuffer()
+            file.writelines([data, _checksum(data)])
     return compiled

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from actionrec.arrays import Array
@@ -12,6 +13,7 @@ from actionrec.people.skeleton import LANDMARKS
 
 Box = tuple[float, float, float, float]  # x, y, width, height
 MARGIN = 1.25  # of the crop around the body's circle, as the pose network was trained
+LEAST_RANGE, MOST_GAIN = 150, 4  # of the grays that the networks are shown; more gain shows only noise
 SURE = 0.7  # the score from which a sighting is surely a person; animals and cars seldom reach it
 
 
@@ -57,7 +59,19 @@ def square(frame: Frame, centre: complex, across: complex, side: int) -> Array:
     step = across / side
     origin = centre - step * (1 + 1j) * (side - 1) / 2
     to_picture = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
-    return frame.crop(to_picture, (side, side))
+    return _stretched(frame.crop(to_picture, (side, side)), frame.gray)
+
+
+def _stretched(rgb: Array, gray: Array) -> Array:
+    """The networks lose people in haze and in the dark, so a narrow range of grays is widened."""
+    levels = np.sort(gray[::3, ::3], axis=None, kind="stable")
+    darkest, brightest = (int(levels[rank]) for rank in (len(levels) // 200, -1 - len(levels) // 200))
+    gain = min(LEAST_RANGE / max(brightest - darkest, 1), MOST_GAIN)
+    if gain <= 1:
+        return rgb
+    # The unused grays are given up in proportion at both ends, so that nothing jumps as the gain passes 1.
+    black = darkest * (255 - gain * (brightest - darkest)) / (255 - brightest + darkest)
+    return cv2.addWeighted(rgb, gain, rgb, 0, black - gain * darkest)
 
 
 def in_picture(points: Array, centre: complex, across: complex, side: int) -> Array:

@@ -25,6 +25,7 @@ from actionrec.vision.placement import Placement
 
 # A standing body, in the radii of its circle: its height, and how far the feet are below the hips.
 HEIGHT, LEGS = 1.85, 0.92
+JUMP = 0.04  # in the same radii: more than a still person's circle jitters
 
 
 @dataclass(eq=False)
@@ -35,6 +36,7 @@ class Look:
     shot: int
     camera: complex  # how far the scene has shifted since the start, in the picture's pixels
     seen: dict[int, Sighting]
+    shift: complex  # how far it has since the look before
     change: list[float]  # from the look before; see tile_changes
 
     @cached_property
@@ -117,16 +119,29 @@ def _looks(source: Source, settings: FeatureSettings, tracker: Tracker) -> Itera
         shift, cut = camera.step(frame, [sighting.box for sighting in seen])
         shifted += shift
         seen = tracker.see(frame, shift, cut)
-        yield Look(frame, int(cut), shifted, {sighting.track: sighting for sighting in seen}, camera.change)
+        yield Look(
+            frame, int(cut), shifted, {sighting.track: sighting for sighting in seen}, shift, camera.change
+        )
 
 
 def _in_shots(looks: Iterator[Look]) -> Iterator[Look]:
     """Counts the cuts, which `shot` only flags at first. A jump cut is known by the frame after it."""
     for before, now, after in with_neighbours(looks):
         if now is not before:
-            changes = before.change, now.change, after.change
-            now.shot = before.shot + (now.shot or (now is not after and is_jump_cut(*changes)))
+            now.shot = before.shot + (now.shot or (now is not after and _jumps(before, now, after)))
         yield now
+
+
+def _jumps(before: Look, now: Look, after: Look) -> bool:
+    """A false cut breaks a movement in two, so the camera must be at rest, and people must have shifted."""
+    if before.shift or after.shift or not is_jump_cut(before.change, now.change, after.change):
+        return False
+    circles = [
+        (before.seen[track].circle, seen.circle) for track, seen in now.seen.items() if track in before.seen
+    ]
+    return all(
+        abs(old.hips - new.hips) + abs(old.crown - new.crown) > JUMP * new.radius for old, new in circles
+    )
 
 
 def _region(frame: Frame, sighting: Sighting) -> Region:

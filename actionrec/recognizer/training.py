@@ -193,10 +193,12 @@ class Trainer:
         if allowed[0] and (held.accuracy(0) or 0) >= GOOD_ENOUGH:
             allowed[1:] &= np.array([confound is None for confound in confounds[1:]], bool)
         weights = calibration.fit_weights(held, np.array(list(material.prior.values())), allowed)
+        accuracies = [(held.accuracy(i) or 0) * (weight > 0) for i, weight in enumerate(weights)]
+        leading = int(np.argmax(accuracies))  # a small weight is enough where the other cues can't decide
         self.confounds = [
             f"the {cue.title} cue, and {confound}"
-            for cue, weight, confound in zip(material.cues, weights, confounds, strict=True)
-            if confound and weight >= 0.5
+            for i, (cue, confound) in enumerate(zip(material.cues, confounds, strict=True))
+            if confound and (weights[i] > 0.5 or (i == leading and weights[i]))
         ]
         return weights, held
 
