@@ -43,7 +43,7 @@ def test_tables_of_other_settings_are_refused_with_the_options_to_use(features_f
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
-@pytest.mark.parametrize("features", TABLES)
+@pytest.mark.parametrize("features", ["table", "full_table"])
 def test_a_saved_model_gains_a_class_and_keeps_its_own(request, features, classifier):
     table = request.getfixturevalue(features)
     table = as_features(table, "body") if features == "full_table" else table
@@ -59,6 +59,21 @@ def test_a_saved_model_gains_a_class_and_keeps_its_own(request, features, classi
         (3, 3, 3),
     )
     assert right(table, model) >= right(table, base) | {"handwaving"}
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_extending_a_paper_model_is_training_it_on_all_the_clips(paper_table, classifier):
+    old, new = (part(paper_table, lambda c, new=new: (c.label == "running") == new) for new in (False, True))
+    base = actionrec.train(old, classifier, output="base.joblib")
+    parent = getattr(base.photo.classifiers[0].classifier, "parent_", None)
+    extended, whole = (
+        actionrec.train(new, extend="base.joblib"),
+        actionrec.train(paper_table, classifier, parent=parent),
+    )
+    rows = paper_table.clips[-1].rows
+    np.testing.assert_allclose(
+        extended.photo.evidence(rows).scores, whole.photo.evidence(rows).scores, 1e-4, 1e-4
+    )
 
 
 @pytest.mark.parametrize("features", TABLES)
@@ -87,11 +102,23 @@ def test_a_body_model_is_extended_by_default_features_and_keeps_its_recipe(full_
     )
 
 
+def test_the_bundled_model_gains_a_gesture_from_three_clips(full_table, demo):
+    three = part(full_table, lambda clip: clip.label == "boxing" and clip.person != "figure4")
+    actionrec.save_features(with_clips(three, lambda clip: replace(clip, label="jab")), "features.npz")
+    assert run("train", "--extend", "bundled").exit_code == 0
+    assert set(actionrec.load_model("model.joblib").labels) == {*actionrec.load_model().labels, "jab"}
+    assert run("predict", demo / "new/boxing/figure5.mp4").stdout.split("\t")[1] == "jab"
+    other = demo / "new/handwaving/figure5.mp4"
+    (before,), (after,) = (actionrec.predict(other, model) for model in ("bundled", "model.joblib"))
+    assert after.label == before.label
+
+
 def test_extending_never_replaces_the_base_and_needs_like_features(model_file, features_file):
     shutil.copy(model_file, "model.joblib")
     result = run("train", features_file, "--extend", "model.joblib", "--force")
     assert (result.exit_code, "also an input" in result.stderr) == (1, True)
     assert Path("model.joblib").read_bytes() == model_file.read_bytes()
+    assert "spode" in run("train", features_file, "--extend", model_file, "--parent", 1, "-o", "m").stderr
     assert "--features motion" in run("train", V1 / "paper.npz", "--extend", model_file).stderr
     assert (
         "version 1 can't be extended" in run("train", V1 / "paper.npz", "--extend", V1 / "nb.joblib").stderr

@@ -11,6 +11,9 @@ from support import encode, frames_of, records, rows_in, run, spawn
 import actionrec
 from actionrec.demo.actor import Actor
 from actionrec.demo.clips import act, film
+from actionrec.people.skeleton import JOINTS
+from actionrec.recognizer.records import Segment
+from actionrec.report.annotate import Painter
 
 SECONDS, HALF = 2, (320, 360)
 ACTIONS = ["boxing", "handwaving"]  # from left to right
@@ -106,6 +109,20 @@ def test_tracks_hold_every_frames_boxes_and_each_person_is_drawn_in_their_colour
     changed = np.abs(drawn - plain).max(axis=2) > 40
     left, right = (np.median(drawn[:, half][changed[:, half]], axis=0) for half in np.s_[:320, 320:])
     assert np.abs(left - right).max() > 60
+
+
+@pytest.mark.parametrize("y", [0, 0.5])
+def test_the_captions_of_people_who_overlap_cover_no_other(y):
+    class Together:
+        def at(self, track, time):
+            return np.array([0.3, y, 0, 0]), np.zeros((len(JOINTS), 3))
+
+    def rows_painted(count):
+        segments = [Segment(0, 1, "walking", 1, track=track) for track in range(1, count + 1)]
+        drawn = Painter(["walking"], Together(), segments, (0, 0)).paint(np.zeros((360, 640, 3), np.uint8), 0)
+        return drawn[:, 200:].any(axis=(1, 2)).sum()
+
+    assert rows_painted(3) == 3 * rows_painted(1) > 0
 
 
 def test_tracks_replace_only_tracks():

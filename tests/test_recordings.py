@@ -149,6 +149,13 @@ def test_folders_get_a_file_for_each_input_and_lose_none_of_the_users(two):
         Path("out", name).unlink()
 
 
+def test_an_animated_png_is_drawn_and_cut_as_a_video(model):
+    first, *rest = map(Image.fromarray, perform("boxing"))
+    first.save("a.png", save_all=True, append_images=rest, duration=40)
+    actionrec.predict("a.png", model, annotate="out", cut="out")
+    assert sorted(map(str, Path("out").rglob("*.mp4"))) == ["out/a.mp4", "out/boxing/a_0.00.mp4"]
+
+
 def test_drawing_beside_the_inputs_replaces_none_of_them(long):
     before = long.read_bytes()
     result = run("predict", long, "--annotate", ".", "--force")

@@ -28,13 +28,15 @@ def describe(rows):
 
 
 def literal_box(across, level):
-    """Around the upright edges in the fullest group's rectangle. A group at the picture's side counts a tenth."""
+    """Around the upright edges in the fullest group's rectangle. One at the side counts a tenth."""
     upright = np.rint(np.abs(across) / 4) > level / 4  # gradients are kept in a byte
     if not upright.any():
         return None
     groups, _ = ndimage.label(ndimage.binary_dilation(upright, np.ones((9, 9))), np.ones((3, 3)))
+    points = np.argwhere(upright)
     members = [
-        [*np.argwhere(upright[part]), part[0].start, part[1].start] for part in ndimage.find_objects(groups)
+        points[((points >= (down.start, over.start)) & (points < (down.stop, over.stop))).all(axis=1)]
+        for down, over in ndimage.find_objects(groups)
     ]
     at_side = [member[:, 1].min() < 7 or member[:, 1].max() >= across.shape[1] - 7 for member in members]
     rows, columns = members[np.argmax(np.where(at_side, 0.1, 1) * [len(member) for member in members])].T
@@ -75,6 +77,14 @@ def test_the_fast_path_is_the_literal_method_within_rounding_on_kth(real):
     literal = [literal_counts(bgr) for bgr in [capture.read()[1] for _ in range(360)][::5]]
     counts = actionrec.extract(path, features="paper").clips[0].rows["counts"]
     assert np.abs(counts - np.array(literal)).mean() < 0.35
+
+
+@pytest.mark.parametrize("pixels", ["gray", "yuv420p", "bgr0"])
+def test_lossless_video_keeps_its_gray_levels(pixels):
+    frames = perform("boxing", 0.2)
+    with Source(encode("a.mkv", frames, "ffv1", pixels)) as source:
+        (key,) = KeyFrames(source, PAPER)
+        assert np.abs(key.gray.astype(int) - frames[0]).max() <= 1
 
 
 def test_counts_are_rows_then_columns():

@@ -42,6 +42,7 @@ def train(
     With `output`, it is also saved.
     """
     base = None if extend is None else as_model(extend)
+    model = model or (None if parent is None else "spode")
     given: dict[str, Any] = {"classifier": model, "alpha": alpha, "bins": bins, "parent": parent}
     recipe = replace(base.recipe if base else Recipe(), **{k: v for k, v in given.items() if v is not None})
     table = _table(features)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from actionrec import bayes
 from actionrec.arrays import Array
 from actionrec.cues.registry import serves
 from actionrec.errors import DataError
@@ -103,6 +104,9 @@ def _refitted(
         means = component_means(rows.values, rows.components, rows.weights)
         projection = replace(spanning(means, projection.whitening), power=projection.power)
         rows = rows.with_values(projection.position(rows.values))
+    elif isinstance(part.classifier, bayes.SPODE) and recipe.parent is None:
+        # The rows that were kept don't say whose they are, so no fair search can be made among them.
+        recipe = replace(recipe, parent=part.classifier.parent_)
     usual = np.tile(part.usual.mean(axis=0), (len(labels), 1))
     usual[renumbered] = part.usual
     return replace(

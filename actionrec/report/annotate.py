@@ -23,6 +23,7 @@ from actionrec.recognizer.request import Request
 from actionrec.report.drawing import font_for
 from actionrec.report.trail import Trail
 from actionrec.text import printable
+from actionrec.vision.masks import Region
 
 Colour = tuple[int, int, int]
 # Light enough for black text.
@@ -98,12 +99,15 @@ class Painter:
             segment = segments[bisect_right(segments, time, key=lambda segment: segment.start) - 1]
             if segment.start <= time <= segment.end and (place := self._trail.at(track, time)):
                 captions.append((segment, _draw_person(rgb, *place, self._colour(segment), line)))
+        taken: list[Region] = []
         for segment, (x, y) in captions:
             caption = self._caption(segment, max(11, min(height, width) // (36 if segment.track else 22)))[
                 :height, :width
             ]
             rows, columns = caption.shape[:2]
-            top, left = min(max(y - rows, 0), height - rows), min(max(x, 0), width - columns)
+            left = min(max(x, 0), width - columns)
+            top = _free_top((left, min(max(y - rows, 0), height - rows), columns, rows), taken, height)
+            taken.append((left, top, columns, rows))
             rgb[top : top + rows, left : left + columns] = caption
         if self._span[1] > self._span[0]:
             strips = self._strips(width, height)
@@ -146,6 +150,16 @@ class Painter:
         image = Image.new("RGB", extent, self._colour(segment))
         ImageDraw.Draw(image).text((pad, 0), text, "black", font)
         return np.asarray(image)
+
+
+def _free_top(wanted: Region, taken: Sequence[Region], height: int) -> int:
+    """The nearest height, above if there is room, at which a caption covers no other."""
+    left, top, columns, rows = wanted
+    beside = [y for x, y, across, _ in taken if left < x + across and x < left + columns]
+    tops = sorted(
+        [top, *(y + step for y in beside for step in (-rows, rows))], key=lambda y: (y > top, abs(y - top))
+    )
+    return next((t for t in tops if 0 <= t <= height - rows and all(abs(t - y) >= rows for y in beside)), top)
 
 
 def _draw_person(rgb: Array, box: Array, joints: Array, colour: Colour, line: int) -> tuple[int, int]:

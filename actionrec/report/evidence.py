@@ -10,7 +10,7 @@ from actionrec.files import PathLike
 from actionrec.recognizer.explanation import Explanation
 from actionrec.recognizer.request import Request
 from actionrec.report.drawing import font_for, save_figure, title
-from actionrec.text import printable
+from actionrec.text import counted, printable
 
 SHOWN = 12
 
@@ -40,7 +40,7 @@ def write_evidence(
 
     shown, rest = explanation.terms[:SHOWN], explanation.terms[SHOWN:]
     terms = [(term.feature, term.value) for term in shown]
-    terms += [(f"{len(rest)} smaller terms", sum(term.value for term in rest))] if rest else []
+    terms += [(counted(len(rest), "smaller term"), sum(term.value for term in rest))] if rest else []
     names, values = zip(*terms, ("prior", explanation.prior), strict=True)
     bars.barh(
         range(len(names)), values, color=[FOR if value > 0 else AGAINST for value in values], tick_label=names

@@ -13,7 +13,7 @@ from actionrec import marks
 from actionrec.arrays import Array
 from actionrec.errors import MediaError, OutputError
 from actionrec.files import PathLike, atomic_write, check_output, make_folder
-from actionrec.media.kinds import IMAGE_SUFFIXES, STDIN
+from actionrec.media.kinds import HEAD_BYTES, STDIN, is_image, open_input
 from actionrec.people.keyframe import KeyFrame
 from actionrec.recognizer.prediction import Reading
 from actionrec.recognizer.records import Person, Prediction, Segment
@@ -163,7 +163,7 @@ class Outputs:
                 vtt.write(
                     "\n".join([f"{lines.header()}\n\nNOTE {kind.mark}", *filter(None, cues), ""]).encode()
                 )
-        if self._cut is not None and not _is_still(path):
+        if self._cut is not None and not _is_still(file):
             from actionrec.datasets.naming import cut_path
             from actionrec.media.cutting import Cut, cut_video
 
@@ -180,5 +180,10 @@ class Outputs:
             cut_video(file, cuts, fps=request.fps, force=self._force)
 
 
-def _is_still(path: str) -> bool:
-    return PurePath(path).suffix.lower() in IMAGE_SUFFIXES
+def _is_still(path: PathLike) -> bool:
+    """By content, as a PNG or WebP may be animated."""
+    try:
+        with open_input(path) as file:
+            return is_image(file, file.read(HEAD_BYTES), path)
+    except MediaError:  # a folder of frames, or a failure that reading will report
+        return False

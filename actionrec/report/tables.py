@@ -9,7 +9,7 @@ from actionrec.evaluation.metrics import Accuracy
 from actionrec.evaluation.paper import Experiment
 from actionrec.evaluation.results import Evaluation, Result
 from actionrec.recognizer.explanation import Explanation
-from actionrec.text import csv_line, printable
+from actionrec.text import counted, csv_line, printable
 
 
 def format_evaluation(evaluation: Evaluation | Experiment, style: str) -> str:
@@ -103,7 +103,7 @@ def format_explanation(explanation: Explanation, style: str, shown: int, provena
     rest = explanation.terms[shown:]
     lines += [f"{term.value:+8.3f}  {term.feature}" for term in explanation.terms[:shown]]
     if rest:
-        lines.append(f"{sum(term.value for term in rest):+8.3f}  {len(rest)} smaller terms")
+        lines.append(f"{sum(term.value for term in rest):+8.3f}  {counted(len(rest), 'smaller term')}")
     lines.append(f"{explanation.prior:+8.3f}  prior")
     lines.append(f"{explanation.delta:+8.3f}  δ = ln(P({winner}) / P({runner_up}))")
     if len(explanation.cues) > 1:
