@@ -17,6 +17,20 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def nowhere_to_fetch_from():
+    """Here or in a child process, a fetch of weights meets a closed port, and pip has no index."""
+    with socket.socket() as deaf, pytest.MonkeyPatch.context() as patch:
+        deaf.bind(("127.0.0.1", 0))
+        for name in ("ACTIONREC_STORE", "HF_ENDPOINT"):
+            patch.setenv(name, f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        patch.setenv("no_proxy", "127.0.0.1")
+        patch.setenv("PIP_CONFIG_FILE", os.devnull)
+        patch.setenv("PIP_NO_INDEX", "1")
+        patch.delenv("PIP_FIND_LINKS", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def clips(tmp_path_factory):
     """Gray clips of five actions by four figures. Copy them before changing anything."""
@@ -60,7 +74,6 @@ def model_file(model, clips):
 
 @pytest.fixture(scope="session")
 def networks():
-    """No test fetches from the internet."""
     if not all(wanted.path.is_file() for wanted in weights.ALL):
         pytest.skip("run 'actionrec download weights'")
 
@@ -104,18 +117,10 @@ def with_body_model(body_model):
 
 @pytest.fixture
 def offline(monkeypatch, tmp_path):
-    """No weights, and nowhere to get them: here or in a child process, a fetch meets a closed port."""
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        for name in ("ACTIONREC_STORE", "HF_ENDPOINT"):
-            monkeypatch.setenv(name, f"http://127.0.0.1:{deaf.getsockname()[1]}")
-        (folder := tmp_path / "weights").mkdir()
-        monkeypatch.setenv("ACTIONREC_WEIGHTS", str(folder))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-        monkeypatch.setenv("PIP_NO_INDEX", "1")
-        monkeypatch.delenv("PIP_FIND_LINKS", raising=False)
-        yield folder
+    """An empty folder for the weights."""
+    (folder := tmp_path / "weights").mkdir()
+    monkeypatch.setenv("ACTIONREC_WEIGHTS", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

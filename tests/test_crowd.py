@@ -168,7 +168,7 @@ def test_a_pose_that_slid_onto_a_neighbour_is_refused():
     assert not posing.belongs(slid, own, neighbour)
 
 
-def test_pedestrians_are_found_and_keep_their_numbers(real):
+def test_pedestrians_are_found_and_keep_their_numbers(real, networks):
     truth, crowd, pairs = np.loadtxt(real / "street" / "stadtmitte.txt", delimiter=","), Crowd(), []
     with Source(real / "street" / "stadtmitte.avi") as source:
         for frame in islice(source.frames(Ticks(0.1, source.rate), colour=True), 25):
@@ -180,7 +180,7 @@ def test_pedestrians_are_found_and_keep_their_numbers(real):
     assert len(lasting) == len(dict(lasting)) == len({track for _, track in lasting}) == 7
 
 
-def test_four_clips_in_a_grid_are_four_tracks_with_joints(real):
+def test_four_clips_in_a_grid_are_four_tracks_with_joints(real, networks):
     clips = []
     for name in ("bend/daria", "jack/eli", "run/lena", "wave2/moshe"):
         with Source(next((real / "weizmann").glob(f"{name}*"))) as source:

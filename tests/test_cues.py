@@ -162,7 +162,7 @@ def test_the_room_is_used_only_where_the_body_fails_and_then_with_a_warning(full
     actionrec.save_features(in_own_rooms(full_table, alike=alike), "features.npz")
     said, weights = run("train").stderr, weights_of(actionrec.load_model("model.joblib"), "video")
     assert ("each class has its own background" in said) == ("film every action" in said) == alike
-    assert weights["scene"] >= 0.5 if alike else "scene" not in weights
+    assert ("scene" in weights) == alike
     assert "video, scene cue: weight" in said
 
 

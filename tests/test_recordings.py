@@ -193,10 +193,10 @@ def test_live_answers_while_the_action_goes_on(demo, with_body_model):
     assert (first["start"], first["end"], last["label"], last["end"]) == (0, None, "handwaving", 3)
 
 
-def test_a_short_action_between_two_others_is_not_unknown(body_model):
-    actions = {"boxing": 1.6, "handwaving": 3, "handclapping": 1.6}
+def test_short_actions_that_run_into_each_other_are_not_unknown(body_model):
+    actions = {"boxing": 1.6, "handwaving": 2.6, "handclapping": 1.6}
     film(Path("a.mp4"), act(Actor(7), actions))
-    assert "handwaving" in [segment.label for segment in actionrec.segments("a.mp4", body_model)]
+    assert [segment.label for segment in actionrec.segments("a.mp4", body_model)] == list(actions)
 
 
 def test_count_gives_repetitions_and_null_where_nothing_repeats(with_body_model):

@@ -77,6 +77,12 @@ def command(
         raise click.UsageError("standard input must be the only input, and can't go to a cluster")
     if summary and (style == "vtt" or asked["live"] or asked["count"]):
         raise click.UsageError("--summary takes no --format vtt, --live or --count")
+
+    def check_vtt(count: int) -> None:
+        if count > 1 and style == "vtt" and not asked["subtitles"]:
+            raise click.UsageError("--format vtt takes one input; for many, write WebVTT with -o FOLDER")
+
+    check_vtt(len(inputs))
     start, end = options.span(start, end)
     asked["segments"] |= streamed or summary or style == "vtt"
     options.start_worker_early("actionrec.report.outputs", wanted=is_batch and not asked["scheduler"])
@@ -86,8 +92,7 @@ def command(
 
     model, name = options.chosen_model(model_file)
     batch = options.checked(Batch, inputs, model, start=start, end=end, **asked)
-    if len(batch.paths) > 1 and style == "vtt" and not asked["subtitles"]:
-        raise click.UsageError("--format vtt takes one input; for many, write WebVTT with -o FOLDER")
+    check_vtt(len(batch.paths))  # a folder may hold many
     silent = style == "vtt" and asked["subtitles"]
     printer = Printer(batch, None if silent else style, name, summary=summary)
     printer.run(in_workers=bool(asked["scheduler"]))
