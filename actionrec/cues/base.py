@@ -41,6 +41,7 @@ class Cue(ABC):
     projected = True  # or they go to the classifier as they are, every key frame counting once
     shrinkage = 0.3  # of the covariance towards a diagonal one, as a few clips can't fix all of it
     evenness = 0.5  # and of that diagonal towards equal variances
+    wariness = 1.0  # its say on whether a clip is strange, beside its weight
     scatter = 2.5  # how far new people lie around known ones, in within-class deviations
 
     def __reduce__(self) -> tuple[type, tuple[()]]:

@@ -17,6 +17,7 @@ from actionrec.people.tracking import find_nobody
 from actionrec.settings import FeatureSettings
 
 CUES: dict[str, Cue] = {cue.name: cue for cue in (Counts(), Shape(), Motion(), Body(), Posture(), Scene())}
+POSE_LAG = 0.24  # the pose network needs a trunk, which is the last to come and the first to go
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class FeatureSet:
     photo: dict[str, float]
     find: Callable[[Source, FeatureSettings], Iterator[KeyFrame]] | None = None  # None: by the pose network
     classifier: str = "gaussian"  # the one that measures best on it
+    lag: float = 0  # seconds for which someone coming or going is in the picture without being found
 
     @property
     def cues(self) -> list[Cue]:
@@ -43,8 +45,10 @@ class FeatureSet:
 
 
 FEATURE_SETS = {
-    "full": FeatureSet({"body": 0.6, "motion": 0.4, "scene": 0}, {"posture": 0.5, "scene": 0.5}),
-    "body": FeatureSet({"body": 1}, {"posture": 1}),
+    "full": FeatureSet(
+        {"body": 0.6, "motion": 0.4, "scene": 0}, {"posture": 0.5, "scene": 0.5}, lag=POSE_LAG
+    ),
+    "body": FeatureSet({"body": 1}, {"posture": 1}, lag=POSE_LAG),
     "scene": FeatureSet({"scene": 1}, {"scene": 1}, find_nobody),
     "motion": FeatureSet({"motion": 1}, {"shape": 1}, find_by_subtraction),
     "paper": FeatureSet({}, {"counts": 1}, find_by_edges, "aode"),

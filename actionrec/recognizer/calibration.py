@@ -18,7 +18,7 @@ STRAYING, ANOTHER_CUE = 4.0, 1.0
 FEWEST_CLIPS = 6  # held out; fewer say too little about how far ordinary clips stray
 POOLING = 10  # an action's usual strangeness is drawn towards that of all, as if by this many clips
 # For the two measures of strangeness, how many deviations pass as ordinary. The second does most of the work.
-DEVIATIONS = np.array([4.5, 1.85])
+DEVIATIONS = np.array([4.5, 1.8])
 USUAL_DEVIATION, USUAL_CLIPS = (
     0.2,
     20,
@@ -80,7 +80,9 @@ def _losses(held: HeldOut, weights: Array, sharpnesses: Array, default: float) -
     return losses + 0.5 * np.log(sharpnesses / default) ** 2
 
 
-def fit_limits(held: HeldOut, weights: Array, people: int) -> tuple[Array, list[float] | None]:
+def fit_limits(
+    held: HeldOut, weights: Array, wariness: Array, people: int
+) -> tuple[Array, list[float] | None]:
     """Each cue's usual strangeness for each action, and by how much about 2% of new people's clips exceed it.
 
     One or two people show little of how people vary, so their limits are wider.
@@ -102,7 +104,7 @@ def fit_limits(held: HeldOut, weights: Array, people: int) -> tuple[Array, list[
         excess[cue] = values - (sums[best] - values) / (
             counts[best] - 1
         )  # each clip left out of its own mean
-    say = weights[:, None] * held.seen
+    say = (weights * wariness)[:, None] * held.seen
     judged = say.any(axis=0)
     fused = np.einsum("cn,cnm->nm", say[:, judged] / say[:, judged].sum(axis=0), excess[:, judged])
     deviation = np.sqrt(

@@ -50,8 +50,8 @@ class Head:
             if (seen := part.cue.sees(own)).any():
                 score, strange = part.judge(part.cue.describe(rows, wanted[seen]))
                 scores[seen] += part.weight * score
-                strangeness[seen] += part.weight * strange
-                mass[seen] += part.weight
+                strangeness[seen] += part.weight * part.cue.wariness * strange
+                mass[seen] += part.weight * part.cue.wariness
         empty = (own["presence"] == 0) & (presence < SURE) & self.needs_person[scores.argmax(axis=1)]
         strangeness /= np.maximum(mass, 1e-9)[:, None, None]
         return Evidence(scores, strangeness, presence, own["weight"] * ((mass > 0) & ~empty))

@@ -1,5 +1,6 @@
 """One track's key frames become its verdict and its segments, as they arrive and in constant memory."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from actionrec.arrays import Array
+from actionrec.cues.registry import feature_set
 from actionrec.datasets.clip import UNKNOWN
 from actionrec.features.rows import joined
 from actionrec.recognizer.head import Evidence, Head
@@ -98,6 +100,8 @@ class _Cutter:
         self._head, self._request, self._emit, self._track = head, request, emit, track
         self._stretch, self._start = Stretch(head, request), 0.0
         self._action: int | None = None
+        self._lag = feature_set(request.model.settings).lag
+        self._floor, self._end = request.start, math.inf  # between which the next change must lie
         self._last: float | None = None
         self._blended = False  # whether the stretch began where another ended
         self._held: Segment | None = None  # an unknown segment waits, in case the next one is unknown too
@@ -105,6 +109,7 @@ class _Cutter:
         self._middle = _Middle(head, request, start=0, blended=False)
 
     def close(self, end: float) -> None:
+        self._end = end
         self.smoother.close()
         self._cut(max(end, self._start), blended=False)
 
@@ -113,6 +118,11 @@ class _Cutter:
             # The change came somewhere between two key frames.
             change = frame.time if self._last is None else (self._last + frame.time) / 2
             joined_on = action is not None and self._action is not None
+            if self._last is not None and not joined_on:
+                change = min(
+                    max(change + (self._lag if action is None else -self._lag), self._floor), self._end
+                )
+            self._floor = change
             self._cut(change, blended=joined_on)
             self._stretch, self._start = Stretch(self._head, self._request), change
             self._middle = _Middle(self._head, self._request, start=change, blended=joined_on)

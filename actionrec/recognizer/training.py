@@ -147,7 +147,10 @@ class Trainer:
         projected = all(part.projection for part in classifiers)
         people = len({entry.clip.person for entry in self._clips} - {""})
         usual, limits = calibration.fit_limits(
-            held, weights[kept], people or len(set(material.groups[self._chosen]))
+            held,
+            weights[kept],
+            np.array([part.cue.wariness for part in classifiers]),
+            people or len(set(material.groups[self._chosen])),
         )
         for part, weight, own in zip(classifiers, weights[kept], usual, strict=True):
             part.weight, part.usual = float(weight), own

@@ -24,6 +24,7 @@ class Motion(Cue):
     columns = (*Counts.columns, ("motion", "<f2", (motion.MOTION_SIZE,)))
     context = descriptors.CONTEXT_SECONDS
     variations = 1
+    wariness = 0.5  # to flow, a zoom or a cluttered wall is as strange as a new action
 
     @cached_property
     def names(self) -> list[str]:
