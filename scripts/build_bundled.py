@@ -4,10 +4,11 @@ Extracted joints are kept in build/everyday. Delete that folder after a change t
 """
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 from everyday import figures, made
-from everyday.recorded import is_aside, recorded
+from everyday.recorded import recorded
 from everyday.takes import SETTINGS
 from everyday.trial import trained
 from threadpoolctl import threadpool_limits
@@ -23,20 +24,26 @@ from actionrec.settings import Recipe
 def main() -> None:
     random = np.random.default_rng(0)
     takes = [*recorded(), *made.animated(random), *made.kinect(random)]
-    aside = np.array([take.footage is not None and is_aside(take) for take in takes])
-    (video, videos), (photo, photos) = (trained(takes, CUES[cue], aside) for cue in ("body", "posture"))
-    real = [take for take in takes if take.footage and len(take.shown)]
-    counts, labels = Counter(take.label for take in real), tuple(k for k in video.labels if k != UNKNOWN)
-    footage = tuple(take.footage for take in real)
+    video, photo = (trained(takes, CUES[cue]) for cue in ("body", "posture"))
+    real = [take for take in takes if take.footage and len(take.shown) and not take.close_up]
+    labels = tuple(label for label in video.head.labels if label != UNKNOWN)
+    counts = Counter(take.label for take in real)
     model = Model(
-        SETTINGS, Recipe("gaussian"), labels, tuple(counts[k] for k in labels), video, photo, footage
+        SETTINGS,
+        Recipe("gaussian"),
+        labels,
+        tuple(counts[label] for label in labels),
+        video.head,
+        photo.head,
+        tuple(take.footage for take in real),
     )
     actionrec.save_model(model, BUNDLED)
-    print(f"wrote {BUNDLED.name}: {BUNDLED.stat().st_size / 1e6:.2f} MB", flush=True)
-    figures.print_left_out("Video", video, videos)
-    figures.print_left_out("Photos", photo, photos)
+    print(f"{BUNDLED.name}: {BUNDLED.stat().st_size / 1e6:.2f} MB, {len(real)} of {len(takes)} takes real")
+    figures.print_left_out("Video", video)
+    figures.print_left_out("Photos", photo)
     figures.print_nobody(model)
-    figures.print_extension(model, takes)
+    figures.print_extension("the model", model, takes)
+    figures.print_extension("the model without UTD-MHAD", replace(model, video=video.without["utd"]), takes)
 
 
 if __name__ == "__main__":

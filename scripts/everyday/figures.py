@@ -13,9 +13,9 @@ from actionrec.recognizer.head import Head
 from actionrec.recognizer.model import Model
 from actionrec.recognizer.verdict import Tally
 from actionrec.settings import Recipe
-from everyday.recorded import files, is_aside
+from everyday.recorded import files
 from everyday.takes import SETTINGS, Take
-from everyday.trial import CONFIDENT, Case, confident
+from everyday.trial import CONFIDENT, Case, Trial, confident
 
 GESTURES = ("swipe_left", "swipe_right", "throw")  # of UTD-MHAD
 LESSON_CLIPS = 3
@@ -27,7 +27,7 @@ def print_classes(heading: str, head: Head, cases: Sequence[Case]) -> None:
         verdict = case.tally(head).verdict()
         right = case.is_right(verdict)
         for key in (case.truth, "All but unknown")[: 1 + (case.truth != UNKNOWN)]:
-            marks[key][case.take.source].append(right)
+            marks[key][case.take.source + " close-ups" * case.take.close_up].append(right)
             if not right:
                 errors[key][verdict.label or "nobody"] += 1
     rows = [
@@ -43,11 +43,10 @@ def print_classes(heading: str, head: Head, cases: Sequence[Case]) -> None:
     print(f"\nRight, of the answers at {CONFIDENT} or more: {_share(confident(head, cases))}")
 
 
-def print_left_out(medium: str, head: Head, cases: Sequence[Case]) -> None:
+def print_left_out(medium: str, trial: Trial) -> None:
+    head, cases = trial.head, trial.cases
     print_classes(f"{medium}, each source left out in turn", head, cases)
-    print_classes(
-        f"{medium}, those kept out of tuning", head, [case for case in cases if is_aside(case.take)]
-    )
+    print_classes(f"{medium}, those kept out of tuning", head, [case for case in cases if case.take.aside])
 
 
 def print_nobody(model: Model) -> None:
@@ -55,7 +54,7 @@ def print_nobody(model: Model) -> None:
     print(f"\nFiles without people that get an action: {sum(named)}/{len(named)}")
 
 
-def print_extension(model: Model, takes: Sequence[Take]) -> None:
+def print_extension(heading: str, model: Model, takes: Sequence[Take]) -> None:
     """Each person in turn teaches a gesture, which is then tested on the other people."""
     old = [take for take in takes if take.footage and take.filmed and take.label != UNKNOWN]
 
@@ -72,7 +71,7 @@ def print_extension(model: Model, takes: Sequence[Take]) -> None:
             losses.append(before - kept(extended))
         rows.append([gesture, _share(learned), f"{np.mean(losses):.1f}", f"{max(losses):.1f}"])
     header = ["Gesture", "Its other clips right", "Points lost on the old classes", "At worst"]
-    print_table(f"Extending the model with {LESSON_CLIPS} clips of one person", header, rows)
+    print_table(f"Extending {heading} with {LESSON_CLIPS} clips of one person", header, rows)
 
 
 def _label(model: Model, rows: np.ndarray) -> str | None:

@@ -21,13 +21,18 @@ from everyday.takes import SETTINGS
 
 NEAREST = 1.3  # metres from the lens to the hips of a whole figure
 FOLLOWED = 0.3  # the chance that the camera goes along with the figure, or that it is on a treadmill
+ZOOMED = 0.08  # or that it zooms
 FOREARMS, LEGS = [*WRISTS, *HANDS], [*KNEES, *ANKLES]
+ARMS = [*ELBOWS, *FOREARMS]
+SHAKINESS = 0.014  # the median error of a shoulder from pose to pose, in trunks; UTD-MHAD has about that
 # How much each joint shakes, beside a shoulder.
 SHAKE = np.ones(len(JOINTS))
 SHAKE[[*ELBOWS, *KNEES]], SHAKE[[*FOREARMS, *ANKLES]] = 1.4, 1.9
 
 
-def film(points: Array, random: Generator, *, cropped: float, close: float, facing: float) -> Array:
+def film(
+    points: Array, random: Generator, *, cropped: float, close: float, facing: float, hands: bool
+) -> Array:
     """`points` are times × joints × 3. For the rest, see Movement."""
     crop = random.random() < cropped
     near = crop and random.random() < close
@@ -35,13 +40,28 @@ def film(points: Array, random: Generator, *, cropped: float, close: float, faci
     unit = SIZES["trunk"] / depth[:, HIPS].mean(axis=1, keepdims=True)
     visibility = _unoccluded(seen, depth, unit, random)
     if crop:
-        visibility *= above(seen.imag, unit, random.uniform(0.3, 0.85) if near else random.uniform(1.05, 1.8))
-    seen = seen + unit * _errors(visibility, random)
-    if random.random() < 0.3:  # the network mixes up legs that are one behind the other
-        alike = np.abs(np.diff(seen[:, HIPS])) < 0.15 * unit
-        swapped = alike & (wander(random, 0.25)[: len(seen), None] > 1)
-        seen[:, LEGS] = np.where(swapped, seen[:, OTHER_SIDE[LEGS]], seen[:, LEGS])
-    return _as_rows(np.stack([seen.real, seen.imag, visibility], axis=-1))
+        trunks = random.uniform(0.3, 0.85) if near else random.uniform(1.05, 1.8)
+        if hands:
+            reach = (seen[:, WRISTS].imag.min(axis=1) - seen[:, SHOULDERS].imag.mean(axis=1)) / unit[:, 0]
+            trunks = max(trunks, np.quantile(reach, 0.2) + 0.15)
+        visibility *= above(seen.imag, unit, trunks)
+    # The network knows upright people best.
+    spine = (points[:, SHOULDERS] - points[:, HIPS]).mean(axis=1)
+    level = random.lognormal(np.log(SHAKINESS), 0.7) * np.where(spine[:, 1:2] < 0.2, 1.8, 1)
+    joints = seen + unit * _errors(visibility, level, random)
+    joints = _confused(np.stack([joints.real, joints.imag, visibility], axis=-1), unit, random)
+    return _as_rows(joints)
+
+
+def _confused(joints: Array, unit: Array, random: Generator) -> Array:
+    """From the side the network mixes up left and right, and from any side it may for a moment."""
+    edge_on = np.abs(np.diff(joints[:, SHOULDERS, 0])) < 0.35 * unit
+    everything = list(range(len(JOINTS)))
+    for chosen, chance, when in ((LEGS, 0.5, edge_on), (ARMS, 0.3, edge_on), (everything, 0.08, True)):
+        if random.random() < chance:
+            swapped = when & (wander(random, 0.15)[: len(joints), None] > random.uniform(0.3, 1.6))
+            joints[:, chosen] = np.where(swapped[..., None], joints[:, OTHER_SIDE[chosen]], joints[:, chosen])
+    return joints
 
 
 def above(heights: Array, unit: Array, trunks: float) -> Array:
@@ -81,7 +101,9 @@ def _projected(points: Array, random: Generator, *, near: bool, facing: float) -
     right = np.array([towards[2], 0, -towards[0]])
     x, y, depth = np.moveaxis((points - eye) @ np.array([right, np.cross(forward, right), forward]).T, -1, 0)
     depth = np.maximum(depth, 0.3)
-    return (x * random.lognormal(0, 0.05) + 1j * y) / depth * np.exp(1j * random.normal(0, 0.035)), depth
+    zoom = np.exp(0.15 * wander(random, 1.2)[: len(depth), None] * (random.random() < ZOOMED))
+    seen = (x * random.lognormal(0, 0.07) + 1j * y) / depth * np.exp(1j * random.normal(0, 0.045))
+    return seen * zoom, depth / zoom
 
 
 def _unoccluded(seen: Array, depth: Array, unit: Array, random: Generator) -> Array:
@@ -94,6 +116,9 @@ def _unoccluded(seen: Array, depth: Array, unit: Array, random: Generator) -> Ar
     if random.random() < 0.15:
         for pair in (KNEES, ANKLES):
             visibility[:, pair] = 0.15 ** np.interp(farther, [0.7, 1], [0, 1])
+    raised = seen[:, WRISTS].imag < seen[:, SHOULDERS].imag
+    for pair in (ELBOWS, WRISTS, HANDS):
+        visibility[:, pair] = np.maximum(visibility[:, pair], 0.4 * raised)
     chest = [*SHOULDERS, *HIPS]
     behind = depth[:, FOREARMS] > depth[:, chest].mean(axis=1, keepdims=True) + 0.1
     behind &= np.abs(seen[:, FOREARMS] - seen[:, chest].mean(axis=1, keepdims=True)) < 0.45 * unit
@@ -103,7 +128,7 @@ def _unoccluded(seen: Array, depth: Array, unit: Array, random: Generator) -> Ar
     return visibility * np.exp(0.35 * wander(random, 0.3, len(JOINTS))[: len(seen)]).clip(max=1)
 
 
-def _errors(visibility: Array, random: Generator) -> Array:
+def _errors(visibility: Array, level: Array, random: Generator) -> Array:
     """In trunks: a bias, a drift, a shake and rare leaps for each joint, and a shake of the whole picture."""
 
     def noise(*shape: int) -> Array:
@@ -112,12 +137,13 @@ def _errors(visibility: Array, random: Generator) -> Array:
     def drift(seconds: float, count: int) -> Array:
         return wander(random, seconds, count, 2)[: len(visibility)] @ (1, 1j)
 
-    level = random.lognormal(np.log(0.011), 0.65)
     own = level * (noise(*visibility.shape) + 1.3 * drift(0.3, len(JOINTS))) * (2 - visibility)
     own += 10 * level * noise(*visibility.shape) * (random.random(visibility.shape) < level / 2)
-    own = (own + 0.018 * noise(len(JOINTS))) * SHAKE
+    own = (own + (0.012 + 0.6 * level) * noise(len(JOINTS))) * SHAKE
     own[:, HANDS] = own[:, WRISTS] + own[:, HANDS] / 2
-    return own + drift(0.4, 1) * random.choice([0, 0.01, 0.05]) + 0.7 * level * noise(len(visibility), 1)
+    slide = noise(1) * TIMES[: len(own), None] * random.choice([0, 0, 0.04, 0.15])
+    shake = drift(0.3, 1) * random.choice([0, 0.01, 0.03, 0.07]) + 0.7 * level * noise(len(own), 1)
+    return own + slide + shake
 
 
 def _as_rows(joints: Array) -> Array:

@@ -1,6 +1,5 @@
 """Takes become weighted descriptors."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,9 +19,13 @@ REAL_COPIES = 5
 TEMPO = 0.12  # the deviation of the logarithm of a copy's speed
 CROPPED = 0.25  # the share of copies that lose their legs, of actions that the upper body shows
 UPPER_BODY = ("handwaving", "handclapping", "boxing", "jumping_jack", "walking", "standing", UNKNOWN)
-REAL_WEIGHT = 1.0  # of a real take's row beside a made one's
+REAL_WEIGHT = 1.5  # of a real take's row beside a made one's
+OTHERS_WEIGHT = 0.5  # the same for 'unknown', whose real clips also hold some standing and walking
 # Actions weigh the same, but for those that cover more ground or that together make up one.
-PRIORS = {UNKNOWN: 3, "walking": 1.6, "sitting": 1.4, "handwaving": 1.4, "jogging": 0.7, "running": 0.7}
+PRIORS = {UNKNOWN: 3, "walking": 2, "handwaving": 2, "jogging": 0.7, "running": 0.7}
+# In a verdict a few stray frames of an action outweigh any amount of rest, so rest is favoured.
+PRIORS |= {"sitting": 2.8, "standing": 2, "lying": 1.5}
+PHOTO_PRIORS = {UNKNOWN: 4, "standing": 2, "sitting": 2, "lying": 1.3}
 FROZEN = {"walking": "standing", "running": UNKNOWN}  # what a photo of a movement shows; a stride is no lunge
 BATCH = 200  # takes that are described together
 
@@ -33,18 +36,21 @@ class Lessons:
     labels: Array
     takes: Array  # of each row, by index
     real: Array
+    priors: dict[str, float]
 
     def of(self, chosen: Array) -> "Lessons":
         """Those of the takes for which `chosen` is true."""
         kept = chosen[self.takes]
-        return Lessons(self.described[kept], self.labels[kept], self.takes[kept], self.real[kept])
+        return Lessons(
+            self.described[kept], self.labels[kept], self.takes[kept], self.real[kept], self.priors
+        )
 
     @property
     def weights(self) -> Array:
-        weights = np.where(self.real, REAL_WEIGHT, 1.0)
-        for label in Counter(self.labels.tolist()):
+        weights = np.where(self.real, np.where(self.labels == UNKNOWN, OTHERS_WEIGHT, REAL_WEIGHT), 1.0)
+        for label in np.unique(self.labels):
             own = self.labels == label
-            weights[own] *= PRIORS.get(label, 1) / weights[own].sum()
+            weights[own] *= self.priors.get(label, 1) / weights[own].sum()
         return weights / weights.sum()
 
 
@@ -70,7 +76,8 @@ def lessons(takes: Sequence[Take], cue: Cue, random: Generator) -> Lessons:
         described.append(cue.describe(rows, wanted, random))
     counts = [len(wanted) for _, wanted, _ in parts]
     columns = zip(*(facts for *_, facts in parts), strict=True)
-    return Lessons(np.vstack(described), *(np.repeat(column, counts) for column in columns))
+    priors = PRIORS if cue.context else PHOTO_PRIORS
+    return Lessons(np.vstack(described), *(np.repeat(column, counts) for column in columns), priors)
 
 
 def in_a_photo(take: Take) -> str | None:

@@ -16,23 +16,23 @@ from everyday.takes import ANIMATED, Take
 
 # How many takes each animation gives. Those that vary more in style get more.
 ANIMATIONS = {
-    "standing": {movements.standing: 900, movements.standing_up: 150},
-    "sitting": {movements.sitting: 1300, movements.sitting_down: 300},
-    "lying": {movements.lying: 700, movements.fallen: 250},
+    "standing": {movements.standing: 1400, movements.standing_up: 150},
+    "sitting": {movements.sitting: 2200, movements.sitting_down: 600},
+    "lying": {movements.lying: 1000, movements.fallen: 250},
     "falling": {movements.falling: 900},
     "bending": {movements.bending: 700},
-    "squatting": {movements.squatting: 900},
-    "lunging": {movements.lunging: 900},
-    "walking": {movements.walking: 1400},
+    "squatting": {movements.squatting: 1200},
+    "lunging": {movements.lunging: 1200},
+    "walking": {movements.walking: 2000},
     "jogging": {movements.jogging: 500},
     "running": {movements.running: 500},
     "jumping": {movements.jumping: 700},
     "jumping_jack": {movements.jumping_jack: 450},
-    "handwaving": {movements.handwaving: 1200},
-    "handclapping": {movements.handclapping: 600},
-    "boxing": {movements.boxing: 600},
+    "handwaving": {movements.handwaving: 2000},
+    "handclapping": {movements.handclapping: 900},
+    "boxing": {movements.boxing: 800},
     UNKNOWN: {
-        others.push_ups: 500,
+        others.push_ups: 600,
         others.floor_exercise: 350,
         others.crawling: 80,
         others.lifting: 500,
@@ -40,6 +40,9 @@ ANIMATIONS = {
         others.kicking: 180,
         others.limbering: 150,
         others.dancing: 350,
+        others.reaching: 220,
+        others.grooming: 200,
+        others.holding: 300,
     },
 }
 # UTD-MHAD's actions by number. Those left out are partly one of ours: picking up, rising and sitting down.
@@ -52,6 +55,7 @@ KINECT = dict.fromkeys([1, 2, *range(5, 13), *range(14, 21)], UNKNOWN) | {
     26: "lunging",
     27: "squatting",
 }
+GLIMPSED, SHORTEST = 0.2, 7  # the share of takes that are cut short, and their fewest rows
 VIEWS = 6  # of each recording of a known action; the others get one
 SPEEDS = {"walking": 1.1, "jogging": 2.2}  # metres a second, for half of those recorded in place
 WHOLE_BODY = (*SPEEDS, "lunging", "squatting")
@@ -65,9 +69,25 @@ def animated(random: Generator, share: float = 1) -> Iterator[Take]:
             for _ in range(round(count * share)):
                 move = kind(random)
                 points = animate(move.poses, random)
-                rows = film(points, random, cropped=move.cropped, close=move.close, facing=move.facing)
-                shown, held = np.flatnonzero(move.shown[::2]), np.flatnonzero((move.shown & move.held)[::2])
+                rows = film(
+                    points,
+                    random,
+                    cropped=move.cropped,
+                    close=move.close,
+                    facing=move.facing,
+                    hands=move.hands,
+                )
+                kept = _glimpse(len(rows), random)
+                shown, held = (np.flatnonzero(own[::2][kept]) for own in (move.shown, move.shown & move.held))
+                rows = rows[kept]
                 yield Take(label, ANIMATED, rows, shown, held, name=kind.__name__)
+
+
+def _glimpse(count: int, random: Generator) -> slice:
+    """All the rows or, as where a clip or a track is short, only some."""
+    length = random.integers(SHORTEST, 2 * SHORTEST) if random.random() < GLIMPSED else count
+    start = random.integers(count - length + 1)
+    return slice(start, start + length)
 
 
 def kinect(random: Generator) -> Iterator[Take]:
@@ -81,7 +101,12 @@ def kinect(random: Generator) -> Iterator[Take]:
                     points = _retargeted(recording, random)
                     points[..., 2] += SPEEDS.get(label, 0) * random.integers(2) * TIMES[: len(points), None]
                     rows = film(
-                        points, random, cropped=0.05 if label in WHOLE_BODY else 0.35, close=0.4, facing=0.5
+                        points,
+                        random,
+                        cropped=0.05 if label in WHOLE_BODY else 0.35,
+                        close=0.4,
+                        facing=0.5,
+                        hands=True,
                     )
                     middle = np.arange(len(rows) // 4, len(rows) - len(rows) // 4)
                     yield Take(label, "utd", rows, middle, middle[:0], f"_{person}", name=action)

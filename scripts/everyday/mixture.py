@@ -1,8 +1,8 @@
 """Fitting the model's classifier: many Gaussians an action, placed so as to tell the actions apart.
 
 `train` takes its axes from the classes' means, which is all that a few clips can support. With tens of
-thousands of examples, the axes and the means can be moved to where the true actions are likeliest. The result
-is an ordinary Gaussian naive Bayes classifier on a projection, so it is stored, explained and extended as any.
+thousands of examples, the axes and the means can be moved to where the true actions are likeliest. The
+result is an ordinary Gaussian naive Bayes classifier on a projection, stored, explained and extended as any.
 """
 
 import numpy as np
@@ -18,9 +18,9 @@ from everyday.lessons import Lessons
 
 AXES = 48
 COMPONENTS = 320  # shared out among the actions by their weight
-STEPS, BATCH, PACE = 1500, 384, 0.004  # of Adam
+STEPS, BATCH, PACE = 2500, 384, 0.002  # of Adam
 MOMENTUM, MEMORY = 0.9, 0.99
-NOISE = 0.5  # added to whitened descriptors, so that no fine point of the animation is relied on
+NOISE = 0.65  # added to whitened descriptors, so that no fine point of the animation is relied on
 TETHER = 0.01  # how hard an example pulls on its own components, which keeps them among the examples
 FIRST_SCALE = 0.4
 ELSEWHERE = 1.0  # how much the directions that no axis takes count, for strangeness and for added classes

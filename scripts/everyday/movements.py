@@ -1,6 +1,6 @@
 """The model's actions, animated in random styles. The angles and tempos are judged by eye, not measured."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -21,6 +21,7 @@ class Movement:
     shown: Array = field(default_factory=lambda: np.ones(len(TIMES), bool))
     held: Array = field(default_factory=lambda: np.ones(len(TIMES), bool))
     cropped: float = 0.15  # the chance that the picture cuts off the legs
+    hands: bool = False  # whether the picture must show the higher hand
     close: float = 0  # and, if so, the hips too
     facing: float = 0.35  # the chance that the camera is in front, and not just anywhere
 
@@ -44,22 +45,25 @@ def repeated(random: Generator, quickest: float, slowest: float, pause: float = 
 
 def _changing(random: Generator, choices: tuple[str, ...]) -> Array:
     """Arms that stay as they are, or settle elsewhere."""
-    first = pose(arms=arms(random, choices, 0.25))
-    if random.random() < 0.7:
+    first = pose(arms=arms(random, choices, 0.3))
+    if random.random() < 0.6:
         return first
     start = random.uniform(0, 3)
-    return through([start, start + random.uniform(0.8, 1.8)], [first, pose(arms=arms(random, choices, 0.4))])
+    return through([start, start + random.uniform(0.6, 1.8)], [first, pose(arms=arms(random, choices, 0.5))])
 
 
 def standing(random: Generator) -> Movement:
     sway = pose(
-        turn=wander(random, 2) * random.uniform(0, 10), roll=wander(random, 1.2) * random.uniform(0, 1.2)
+        turn=wander(random, 2) * random.choice([2, 6, 25]), roll=wander(random, 1.2) * random.uniform(0, 1.2)
     )
     return Movement(upright(random) + _changing(random, IDLE) + sway + restless(random), cropped=0.25)
 
 
 def sitting(random: Generator) -> Movement:
-    shift = pose(lean=wander(random, 1.2) * random.choice([0, 0, 3, 8]), afloat=0)
+    shift = pose(lean=wander(random, 1.2) * random.choice([0, 0, 3, 8]), afloat=1, rise=-0.33)
+    shift += pose(legs=wander(random, 0.7, 2, 4) * (2, 3, 8, 4) * (random.random() < 0.25))
+    if random.random() < 0.08:  # reaching for something
+        shift += repeated(random, 2, 3.5, 1.5)[0] * pose(lean=random.uniform(20, 55), arms=(35, 0, 0, 0))
     poses = seated(random) + _changing(random, SEATED) + shift + restless(random, 1.2)
     return Movement(poses, cropped=0.3, close=0.75)
 
@@ -68,8 +72,8 @@ def _rising_or_sitting(random: Generator) -> tuple[Array, Array]:
     """Sitting down, or the same backwards; and how far down the figure is."""
     start, seconds = random.uniform(0.6, 2), random.uniform(1.1, 2.2)
     stand = upright(random) + pose(arms=arms(random, ("hanging",)))
-    legs = styled(random, (random.uniform(75, 95), 10, random.uniform(-15, 10), 0), 4)
-    sit = pose(legs=legs, arms=arms(random, SEATED), lean=random.uniform(-18, 12))
+    legs = styled(random, (random.uniform(65, 95), 10, random.uniform(-15, 10), 0), 4)
+    sit = pose(legs=legs, arms=arms(random, SEATED), lean=random.uniform(-18, 18))
     over = pose(legs=styled(random, (66, 9, -18, 0), 4), arms=arms(random, ("knees", "hanging", "lap")))
     poses = through(
         start + seconds * np.array([0, 0.55, 1]), [stand, over + pose(lean=random.uniform(22, 48)), sit]
@@ -121,8 +125,8 @@ def _fall(random: Generator, start: float) -> tuple[Array, float]:
 
 
 def falling(random: Generator) -> Movement:
-    poses, down = _fall(random, start := random.uniform(0.5, 2))
-    return Movement(poses, (start < TIMES) & (down + 0.35 > TIMES), cropped=0.05, facing=0.1)
+    poses, down = _fall(random, start := random.uniform(0, 2))
+    return Movement(poses, (start < TIMES) & (down + 0.5 > TIMES), cropped=0.05, facing=0.1)
 
 
 def fallen(random: Generator) -> Movement:
@@ -179,8 +183,8 @@ def lunging(random: Generator) -> Movement:
     stride = np.where(front, (22, 0, 14, 0), (-12, 0, -4, 0)) * (kind != "split")
     legs = high + depth[..., None] * (deep - high) + stride * np.sin(np.pi * depth**0.7)[..., None]
     stance = {"forward": -side, "back": side, "split": 0, "walking": 0}[kind]
-    ahead = u(0.25, 0.45) * TIMES * (kind == "walking")
-    poses = pose(legs=legs, lean=2 + u(-3, 22) * depth[:, 0], stance=stance, ahead=ahead) + held
+    ahead = u(0.25, 0.6) * TIMES * (kind == "walking")
+    poses = pose(legs=legs, lean=u(-2, 8) + u(-3, 28) * depth[:, 0], stance=stance, ahead=ahead) + held
     return _dipping(random, poses, poses, depth)
 
 
@@ -204,8 +208,8 @@ def _gait(random: Generator, phase: Array, thigh: Array, knee: Array, swung: Arr
 
 def walking(random: Generator) -> Movement:
     u = random.uniform
-    vigour = u(0.4, 1.2)
-    rate = (0.55 + 0.36 * vigour) * u(0.88, 1.12)
+    vigour = u(0.35, 1.35)
+    rate = (0.55 + 0.36 * vigour) * u(0.88, 1.18)
     phase = cycles(random, rate, rate)[:, None] + (0, 0.5)
     thigh = u(5, 11) + 21 * vigour * np.cos(TURN * (phase - 0.95))
     knee = (
@@ -214,8 +218,8 @@ def walking(random: Generator) -> Movement:
     swing = -u(3, 24) * vigour * np.cos(TURN * phase)
     held = arms(random, ("hanging",) * 12 + ("pockets", "holding", "behind", "clasped"), 0.15)
     swung = held + limbs(swing, 0, 1.5 * swing, 0) * (held[:, 2:3] < 35)
-    bounce = pose(rise=-u(0.008, 0.025) * vigour * np.cos(2 * TURN * phase[:, 0]), lean=u(-2, 8))
-    poses = _gait(random, phase, thigh, knee, swung, 1.35 * vigour * rate * u(0.9, 1.15))
+    bounce = pose(rise=-u(0.008, 0.025) * vigour * np.cos(2 * TURN * phase[:, 0]), lean=u(-3, 12))
+    poses = _gait(random, phase, thigh, knee, swung, 1.35 * vigour * rate * u(0.85, 1.2))
     return Movement(poses + bounce, cropped=0.22, facing=0.25)
 
 
@@ -232,12 +236,12 @@ def _run(random: Generator, vigour: float, speed: float) -> Movement:
 
 def jogging(random: Generator) -> Movement:
     vigour = random.uniform(0, 0.45)
-    return _run(random, vigour, (1.6 + 2.6 * vigour) * (random.random() < 0.8))
+    return _run(random, vigour, (1.7 + 2.9 * vigour) * (random.random() < 0.8))
 
 
 def running(random: Generator) -> Movement:
     vigour = random.uniform(0.5, 1.1)
-    return _run(random, vigour, 1.6 + 3.4 * vigour)
+    return _run(random, vigour, 1.9 + 3.4 * vigour)
 
 
 def jumping(random: Generator) -> Movement:
@@ -266,8 +270,8 @@ def jumping_jack(random: Generator) -> Movement:
     phase = cycles(random, 0.7, 1.25)[:, None]
     out, hop = (1 - np.cos(TURN * phase)) / 2, np.cos(2 * TURN * phase)
     apart, bent = u(-1, 4) + u(10, 22) * (0.5 - 0.5 * np.tanh(2 * np.cos(TURN * phase))), u(5, 14) * (1 + hop)
-    upper = u(8, 25) + u(95, 150) * out
-    raised = limbs(u(-5, 5), upper, u(-10, 10), upper + u(0, 55) * out) + random.normal(0, 4, (2, 4))
+    upper = u(8, 25) + u(85, 150) * out
+    raised = limbs(u(-5, 5), upper, u(-10, 10), upper + u(0, 80) * out) + random.normal(0, 4, (2, 4))
     poses = pose(
         legs=limbs(bent, apart, -bent, apart * 0.8), arms=raised, rise=u(0.02, 0.06) * (1 - hop[:, 0])
     )
@@ -278,25 +282,29 @@ def gesturing(random: Generator, moved: Array, shown: Array | None = None) -> Mo
     """These arms on someone who stands or sits."""
     body = seated(random) * 0.9 if random.random() < 0.35 else upright(random)
     shown = np.ones(len(TIMES), bool) if shown is None else shown
-    return Movement(body + pose(arms=moved) + restless(random), shown, cropped=0.5, close=0.6, facing=0.75)
+    return Movement(
+        body + pose(arms=moved) + restless(random), shown, cropped=0.5, hands=True, close=0.6, facing=0.75
+    )
 
 
 def _for_a_while(random: Generator, moved: Array, rest: Array, which: object) -> Movement:
     """The arms in `which` move throughout, or rise from rest and drop again."""
-    start, end = (-9, 9) if random.random() < 0.5 else (random.uniform(0.3, 1.5), random.uniform(2.7, 4.2))
+    start = random.uniform(0.5, 1.8)
+    start, end = (-9, 9) if random.random() < 0.5 else (start, start + random.uniform(0.9, 2.6))
     share = np.interp(TIMES, [start - 0.5, start, end, end + 0.6], [0, 1, 1, 0])
-    return gesturing(random, rest + (moved - rest) * (share[:, None] * which)[..., None], share > 0.7)
+    return gesturing(random, rest + (moved - rest) * (share[:, None] * which)[..., None], share > 0.05)
 
 
 def handwaving(random: Generator) -> Movement:
     u, kind = random.uniform, random.random()
     which = np.ones(2) if random.random() < (0.6 if kind < 0.25 else 0.15) else np.eye(2)[random.integers(2)]
     if kind < 0.25:  # the whole arm, overhead
-        swing = np.sin(TURN * cycles(random, 0.5, 1.4))[:, None] * (1, random.choice([1, 1, 1, -1]))
-        upper = u(100, 140) + u(15, 48) * swing
+        swing = np.sin(TURN * cycles(random, 0.45, 1.4))[:, None] * (1, random.choice([1, 1, 1, -1]))
+        upper = u(90, 140) + u(15, 55) * swing
         moved = limbs(u(-25, 0), upper, u(-20, 0), upper + u(15, 45) + u(10, 35) * swing)
     else:  # from the elbow, or mostly from the wrist
-        swing = np.sin(TURN * cycles(random, 1, 3))[:, None] * u(7, 36)
+        wide = u(0, 1)
+        swing = np.sin(TURN * cycles(random, 1.3 - 0.65 * wide, 3.2 - wide))[:, None] * (7 + 38 * wide)
         lifted = u(0, 1) ** 1.5
         moved = limbs(
             u(15, 55) + 45 * lifted,
@@ -315,16 +323,14 @@ def handwaving(random: Generator) -> Movement:
 def handclapping(random: Generator) -> Movement:
     u = random.uniform
     wide = u(0, 1) ** 2
-    apart = np.abs(np.sin(np.pi * cycles(random, 2 - 1.3 * wide, 3.8 - 2.4 * wide)))[:, None] * (
-        14 + 85 * wide
-    )
+    phase = cycles(random, 1.2 - 0.5 * wide, 3.8 - 2.4 * wide)[:, None]
+    apart = np.abs(np.sin(np.pi * phase)) * (20 + u(40, 95) * wide)
     out = u(2, 16)
     moved = limbs(
         u(10, 45) + 30 * wide, out + apart * u(0.1, 0.6), u(95, 145) - 15 * wide, -31 - 0.85 * out + apart
     )
-    return _for_a_while(
-        random, moved + random.normal(0, 3, (2, 4)), styled(random, ARMS["hanging"]), np.ones(2)
-    )
+    moved = moved + random.normal(0, 3, (2, 4))
+    return replace(_for_a_while(random, moved, styled(random, ARMS["hanging"]), np.ones(2)), facing=0.88)
 
 
 def boxing(random: Generator) -> Movement:
@@ -342,4 +348,4 @@ def boxing(random: Generator) -> Movement:
         rise=np.sin(TURN * cycles(random, 1, 2.2)) * u(0, 0.02),
         ahead=wander(random, 0.7) * u(0, 0.1),
     )
-    return Movement(poses + restless(random, 1.5), cropped=0.35, close=0.2)
+    return Movement(poses + restless(random, 1.5), cropped=0.35, hands=True, close=0.2)

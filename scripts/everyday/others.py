@@ -1,12 +1,14 @@
 """Animated movements that are none of the model's actions."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
 from actionrec.arrays import Array
 from everyday.movements import TURN, Movement, cycles, gesturing, repeated
 from everyday.postures import ARMS, EXERCISING, IDLE, arms, restless, styled, upright
-from everyday.puppet import limbs, pose, wander
+from everyday.puppet import LIMBS, TIMES, limbs, pose, through, wander
 
 
 def _between(random: Generator, first: Array, second: Array, quickest: float = 1.1) -> Array:
@@ -14,18 +16,15 @@ def _between(random: Generator, first: Array, second: Array, quickest: float = 1
 
 
 def push_ups(random: Generator) -> Movement:
-    """On the toes, on the knees, or against a bench or a wall. Some only hold the plank."""
+    """On the toes, on the knees, or against a bench or a wall."""
     u = random.uniform
-    high = u(64, 74) if random.random() < 0.8 else u(15, 55)
+    high = u(64, 74) if random.random() < 0.7 else u(10, 55)
     legs = styled(random, (u(0, 14), 3, -u(30, 90) * (random.random() < 0.2), 2), 2)
     top = pose(pitch=high, legs=legs, arms=styled(random, (u(65, 85), 10, 78, 5), 4), nod=-10)
     low = pose(
         pitch=high + u(10, 17), legs=legs, arms=styled(random, (u(-25, 10), u(20, 60), 85, -5)), nod=-10
     )
-    poses = (
-        top + restless(random) if high > 60 and random.random() < 0.12 else _between(random, top, low, 0.9)
-    )
-    return Movement(poses, cropped=0.08, facing=0.15)
+    return Movement(_between(random, top, low, 0.9), cropped=0.08, facing=0.15)
 
 
 def floor_exercise(random: Generator) -> Movement:
@@ -69,7 +68,7 @@ def lifting(random: Generator) -> Movement:
     depth = repeated(random, 1.6, 3.4)[0]
     share = np.hstack([depth, (depth, depth, 1 - depth, 0 * depth)[random.integers(4)]])
     moved = gesturing(random, first + share[..., None] * (second - first))
-    return Movement(moved.poses, held=np.zeros(len(depth), bool), cropped=0.3, close=0.2)
+    return Movement(moved.poses, held=np.zeros(len(depth), bool), cropped=0.3, hands=True, close=0.2)
 
 
 def pull_ups(random: Generator) -> Movement:
@@ -104,3 +103,46 @@ def dancing(random: Generator) -> Movement:
     legs = wander(random, seconds, 2, 4) * (14, 8, 14, 8) * u(0, 1.2)
     poses = upright(random) + pose(arms=moved, legs=legs, lean=lean, tilt=tilt, twist=twist, turn=turn)
     return Movement(poses, held=np.zeros(len(poses), bool), cropped=0.25, close=0.2)
+
+
+def reaching(random: Generator) -> Movement:
+    """One arm rises, makes a stroke or two and drops, as in a swipe, a throw or pointing."""
+    u, rest, which = random.uniform, arms(random, ("hanging", "hanging", "lap")), random.integers(2)
+    stops = [rest.copy() for _ in range(random.integers(3, 6))]
+    for stop in stops[1:-1]:
+        ahead, out = u(20, 140), u(-35, 70)
+        stop[which] = ahead, out, ahead + u(0, 70), out - u(0, 45)
+    moments = u(0.3, 1.5) + np.cumsum([0, *u(0.45, 1, len(stops) - 1)])
+    moved = through(moments, [pose(arms=stop) for stop in stops])[:, LIMBS["arms"]].reshape(-1, 2, 4)
+    shown = np.abs(TIMES - moments.mean()) < 0.25 * np.ptp(moments)
+    return replace(gesturing(random, moved, shown), held=np.zeros(len(TIMES), bool))
+
+
+def grooming(random: Generator) -> Movement:
+    """A close-up of a hand busy at the face or in the hair."""
+    which = np.eye(2)[random.integers(2)] if random.random() < 0.75 else np.ones(2)
+    busy = styled(random, (random.uniform(35, 85), 20, 178, -35))
+    busy = busy + wander(random, random.uniform(0.15, 0.5), 2, 4) * (8, 5, 8, 7) * random.uniform(0.7, 1.5)
+    moved = np.where(which[:, None], busy, arms(random, IDLE))
+    return replace(gesturing(random, moved), held=np.zeros(len(TIMES), bool), cropped=1, close=1)
+
+
+def holding(random: Generator) -> Movement:
+    """A plank, a downward dog, or a balance on one leg."""
+    u, kind = random.uniform, random.random()
+    if kind < 0.35:
+        elbows = styled(random, (80, 8, random.choice([78, 170]), 0), 4)
+        held = pose(pitch=u(66, 80), legs=styled(random, (u(0, 14), 2, 2, 2), 2), arms=elbows)
+    elif kind < 0.7:
+        fold = u(80, 108)
+        held = pose(
+            pitch=u(32, 46),
+            lean=fold,
+            legs=styled(random, (3, 4, -3, 4), 3),
+            arms=styled(random, (168, 8, 168, 5), 4),
+        )
+    else:
+        legs = np.zeros((2, 4))
+        legs[random.integers(2)] = u(10, 70), u(20, 60), -u(20, 90), -u(20, 70)
+        held = pose(legs=legs, arms=arms(random, ("overhead", "chest", "ahead", "head")))
+    return Movement(held + restless(random), cropped=0, facing=0.15)

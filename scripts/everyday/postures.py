@@ -20,6 +20,8 @@ ARMS = {
     "desk": (28, 15, 88, -18),
     "spread": (-5, 35, 60, 20),
     "face": (40, 12, 170, -22),
+    "cup": (70, 25, 195, -35),
+    "brow": (95, 45, 200, -50),
     "chest": (25, 10, 150, -28),
     "ahead": (85, 5, 90, -3),
     "head": (150, 55, 200, -55),
@@ -41,6 +43,7 @@ SEATED = (
     "spread",
 )
 EXERCISING = ("hanging", "hips", "chest", "chest", "ahead", "holding", "head", "barbell", "crossed")
+BUSY = ("face", "face", "holding", "holding", "chest", "cup", "brow")
 LIMB_SPREAD = 7  # degrees between people
 
 
@@ -53,7 +56,7 @@ def arms(random: Generator, choices: tuple[str, ...], busy: float = 0) -> Array:
     """`busy` is the chance that one hand holds a phone or a cup."""
     both = styled(random, ARMS[choices[random.integers(len(choices))]])
     if random.random() < busy:
-        both[random.integers(2)] = styled(random, ARMS[random.choice(["face", "holding", "chest"])])[0]
+        both[random.integers(2)] = styled(random, ARMS[random.choice(BUSY)])[0]
     return both
 
 
@@ -61,13 +64,13 @@ def upright(random: Generator) -> Array:
     """The trunk and legs of someone standing."""
     apart = random.uniform(-2, 9)
     legs = styled(random, (2, apart, -4, apart - 1), 2.5) + limbs(1, 0, 1, 0) * random.normal(0, 4, (2, 1))
-    return pose(legs=legs, lean=random.normal(1, 4), tilt=random.normal(0, 2), nod=random.normal(8, 14))
+    return pose(legs=legs, lean=random.normal(2, 6), tilt=random.normal(0, 2), nod=random.normal(10, 16))
 
 
 def seated(random: Generator) -> Array:
     """On a chair, a sofa, a stool or the floor."""
     u, kind = random.uniform, random.random()
-    legs, lean = styled(random, (u(68, 98), u(0, 24), u(-28, 30), u(-10, 6)), 5), u(-22, 28)
+    legs, lean = styled(random, (u(58, 98), u(0, 24), u(-28, 30), u(-10, 6)), 5), u(-22, 28)
     if kind < 0.15:  # one knee over the other
         legs[random.integers(2)] = u(100, 115), u(-18, 0), u(10, 40), u(-30, 0)
     elif kind < 0.25:  # cross-legged
@@ -77,20 +80,24 @@ def seated(random: Generator) -> Array:
         legs = styled(random, (90 + drawn, 8, 88 - drawn, 3), 4)
     elif kind < 0.45:  # sunk in a sofa
         legs, lean = styled(random, (u(85, 105), u(5, 25), u(5, 45), 0), 5), u(-40, -15)
+    elif kind < 0.55:  # each leg its own way
+        legs += random.normal(0, (10, 10, 25, 12), (2, 4))
     return pose(legs=legs, lean=lean, tilt=random.normal(0, 5), nod=random.normal(10, 14))
 
 
 def flat(random: Generator) -> Array:
     """The limbs of someone lying down, who is yet to be tipped over."""
     drawn = random.choice([0, 0, 1]) * random.uniform(15, 65) + random.uniform(0, 14, 2)
-    legs = styled(random, (0, 5, 0, 3), 5) + limbs(drawn, 0, -drawn * random.uniform(0.3, 1), 0)
+    legs = styled(random, (0, 5, 0, 3), 9) + limbs(drawn, 0, -drawn * random.uniform(0.3, 1), 0)
     held = arms(random, ("hanging", "hanging", "clasped", "head", "spread", "chest", "crossed", "face"), 0.3)
+    held = held + random.normal(0, random.choice([0, 15, 35]), (2, 4))
+    legs[:, 2] -= random.uniform(0, 90, 2) * (random.random() < 0.15)
     return pose(legs=legs, arms=held, lean=random.uniform(-4, 16), look=random.normal(0, 30))
 
 
 def restless(random: Generator, amount: float = 1) -> Array:
     """The small movements that go with anything."""
-    amount *= random.uniform(0.2, 1.3)
+    amount *= random.lognormal(-0.3, 0.6)
     lean, tilt, twist, nod, look = (wander(random, 0.9, 5) * amount * (2, 1.2, 4, 6, 14)).T
     return pose(
         lean=lean,

@@ -35,6 +35,7 @@ SIZES = {
     "nose_up": 0.185,
     "nose_ahead": 0.125,
 }
+SLOUCH = 0.24  # at most, by how much the trunk shortens as the hips fold; about half that in home/
 BUILD_SPREAD = 0.06  # of the logarithm of each size
 
 
@@ -114,7 +115,9 @@ def animate(poses: Array, random: np.random.Generator) -> Array:
 def assemble(bones: Bones, random: np.random.Generator) -> Array:
     """The joints about the middle of the hips, for a random build."""
     size = dict(zip(SIZES, list(SIZES.values()) * random.lognormal(0, BUILD_SPREAD, len(SIZES)), strict=True))
-    points, neck = np.empty((len(bones.spine), len(JOINTS), 3)), size["trunk"] * bones.spine
+    folded = (1 + (bones.thighs.mean(axis=1) * bones.spine).sum(axis=1, keepdims=True)).clip(0, 1)
+    neck = size["trunk"] * (1 - random.uniform(0, SLOUCH) * folded) * bones.spine
+    points = np.empty((len(neck), len(JOINTS), 3))
     points[:, NOSE] = neck + size["nose_up"] * bones.spine + size["nose_ahead"] * bones.gaze
     points[:, SHOULDERS] = neck[:, None] + bones.shoulders[:, None] * SIDES[:, None] * size["shoulders"] / 2
     points[:, HIPS] = bones.hips[:, None] * SIDES[:, None] * size["hips"] / 2

@@ -23,4 +23,6 @@ class Take:
     footage: Footage | None = None  # None if it was made, and so is never tested on
     also_right: str = ""
     name: str = ""
+    close_up: bool = False  # cut from another take, and so reported apart
+    aside: bool = False  # plays no part in tuning or calibration
     filmed: bool = True  # or a photo

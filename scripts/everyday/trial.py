@@ -33,18 +33,24 @@ class Case:
         return verdict.label in (self.truth, self.take.also_right)
 
 
-def trained(takes: Sequence[Take], cue: Cue, aside: Array) -> tuple[Head, list[Case]]:
-    """A head of all the takes, and each real one's evidence. Those set `aside` don't calibrate it."""
+@dataclass(frozen=True, eq=False)
+class Trial:
+    head: Head  # of all the takes
+    without: dict[str, Head]  # of all but one source's, with the same calibration
+    cases: list[Case]
+
+
+def trained(takes: Sequence[Take], cue: Cue) -> Trial:
     taught = lessons(takes, cue, np.random.default_rng(0))
-    sources, cases, calibrating = np.array([take.source for take in takes]), [], []
-    questions = [_question(take, cue) for take in takes]
-    for source in sorted({take.source for take, asked in zip(takes, questions, strict=True) if asked}):
-        head = uncalibrated(cue, taught.of(sources != source))
-        for number in np.flatnonzero(sources == source):
-            if asked := questions[number]:
-                cases.append(Case(takes[number], asked[0], head.evidence(asked[1])))
-                calibrating += [] if aside[number] else cases[-1:]
-    return _calibrated(uncalibrated(cue, taught), calibrating), cases
+    sources, without, cases = np.array([take.source for take in takes]), {}, []
+    for take in takes:
+        if asked := _question(take, cue):
+            if take.source not in without:
+                without[take.source] = uncalibrated(cue, taught.of(sources != take.source))
+            cases.append(Case(take, asked[0], without[take.source].evidence(asked[1])))
+    head = _calibrated(uncalibrated(cue, taught), [case for case in cases if not case.take.aside])
+    without = {source: replace(head, classifiers=own.classifiers) for source, own in without.items()}
+    return Trial(head, without, cases)
 
 
 def uncalibrated(cue: Cue, taught: Lessons) -> Head:

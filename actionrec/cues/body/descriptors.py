@@ -17,6 +17,9 @@ ZONE_RADIUS = 0.35
 COMPASS = ("east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast")
 # Variances are shrunk towards equal ones, so a group's scale is its prior importance.
 STROKE_SCALE = TRAVEL_SCALE = 3
+BODY_SCALE = 2
+STRIDE = 2  # poses between which a step is measured, so that it stands out from the joints' jitter
+JITTER = 0.01  # the square of such a step, in trunks, that may be no more than jitter
 LEG_PARTS = ("knee", "ankle", "thigh", "shin")
 _ZONES = {f"{level}_{column}": x + 1j * y for column, x in COLUMNS.items() for level, y in LEVELS.items()}
 _CENTRES = np.array(list(_ZONES.values()), np.complex64)
@@ -33,11 +36,14 @@ def describe(windows: Windows) -> Named:
     named = _named("mean", list(channels), mean)
     zones = np.sqrt(windows.mean(_nearness(hands).sum(axis=2)))
     named |= _named("presence hands", list(_ZONES), zones)
+    ends = {"hands": hands, "knees": body.knees, "ankles": body.ankles}
+    named |= _either_way(windows, body, ends)
     if values.shape[1] == 1:
         named |= _either_side(channels)
     else:
         named |= _dynamics(windows, list(channels), values - mean[:, None])
         named |= _strokes(windows, hands) | _travel(windows, body)
+        named |= _heights(windows, body) | _unison(windows, ends)
     return {name: value * body.has_legs if is_leg(name) else value for name, value in named.items()}
 
 
@@ -47,8 +53,7 @@ def is_leg(name: str) -> bool:
 
 def _channels(body: Figure, hands: Array) -> Named:
     """Each is windows × times."""
-    knees = body.hips + body.thighs
-    ankles = knees + body.shins
+    knees, ankles = body.knees, body.ankles
     points = {"elbow": body.shoulders + body.upper_arms, "hand": hands, "knee": knees, "ankle": ankles}
     limbs = {"upper_arm": body.upper_arms, "forearm": body.forearms, "thigh": body.thighs, "shin": body.shins}
     ways = {name: _direction(limb) for name, limb in limbs.items()}
@@ -117,6 +122,37 @@ def _travel(windows: Windows, body: Figure) -> Named:
         "approach": np.tanh(np.abs(growth)),
     }
     return {f"travel body {name}": TRAVEL_SCALE * value[:, 0] for name, value in measures.items()}
+
+
+def _heights(windows: Windows, body: Figure) -> Named:
+    """What rises and sinks in the scene: the feet in a jump, but only the body in a squat."""
+    hips = (body.place + body.trunk / 2).imag
+    lower_foot = hips + body.ankles.imag.max(axis=2, keepdims=True)
+    names = ["body height", "hips height", "ankles height"]
+    heights = np.concatenate([body.place.imag, hips, lower_foot], axis=2)
+    offsets = heights - windows.mean(heights)[:, None]
+    jolts = heights[:, 2 * STRIDE :] - 2 * heights[:, STRIDE:-STRIDE] + heights[:, : -2 * STRIDE]
+    return _named("range", names, BODY_SCALE * windows.mean(offsets * offsets) ** 0.25) | _named(
+        "hop", names, BODY_SCALE * np.sqrt(windows.mean(np.abs(jolts), 2 * STRIDE))
+    )
+
+
+def _unison(windows: Windows, ends: Named) -> Named:
+    """From 1 where left and right move alike, as in a jump, to -1 where they take turns, as in a walk."""
+    named: Named = {}
+    for name, points in ends.items():
+        steps = points[:, STRIDE:] - points[:, :-STRIDE]
+        for way, step in (("sideways", steps.real), ("upwards", steps.imag)):
+            shared = windows.mean(step[..., :1] * step[..., 1:], STRIDE)[:, 0]
+            named[f"unison {name} {way}"] = shared / (windows.mean(step * step, STRIDE).mean(axis=1) + JITTER)
+    return named
+
+
+def _either_way(windows: Windows, body: Figure, ends: Named) -> Named:
+    """Numbers that stay the same whichever way the person faces."""
+    sizes = {f"{name} offset": points.real.mean(axis=2, keepdims=True) for name, points in ends.items()}
+    sizes |= {"trunk lean": BODY_SCALE * body.trunk.real, "hands lift": np.diff(ends["hands"]).imag}
+    return _named("mean", list(sizes), windows.mean(np.abs(np.concatenate(list(sizes.values()), axis=2))))
 
 
 def _either_side(channels: Named) -> Named:

@@ -1,12 +1,13 @@
 """A window's joints as a figure of standard size, in which nothing rests on a hidden joint."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from actionrec.arrays import Array
 from actionrec.cues.body.windows import CHAINS, Windows
-from actionrec.people.skeleton import HIPS, KNEES, NOSE, SHOULDERS
+from actionrec.people.skeleton import ELBOWS, HIPS, KNEES, NOSE, SHOULDERS, WRISTS
 
 # Below the first visibility a joint is only the network's guess; from the second it is taken as it is.
 HIDDEN, TRUSTED = 0.05, 0.3
@@ -32,11 +33,21 @@ class Figure:
     size: Array  # at each time, as a share of the window's
     has_legs: Array  # for each window
 
+    @cached_property
+    def knees(self) -> Array:
+        return self.hips + self.thighs
+
+    @cached_property
+    def ankles(self) -> Array:
+        return self.knees + self.shins
+
 
 def figure(windows: Windows) -> Figure:
     """A hidden limb hangs at rest, or goes on as the one above it points."""
     points = windows.points
     trust = ((windows.visibility - HIDDEN) / (TRUSTED - HIDDEN)).clip(0, 1)
+    # Close to a webcam a raised hand's elbow is out of the picture, but the wrist shows where it must be.
+    trust[..., ELBOWS] = np.maximum(trust[..., ELBOWS], trust[..., WRISTS])
     neck, pelvis = (points[..., pair].mean(axis=2, keepdims=True) for pair in (SHOULDERS, HIPS))
     width = np.abs(np.diff(points[..., SHOULDERS]))
     nose = points[..., [NOSE]] - neck

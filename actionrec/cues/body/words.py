@@ -14,6 +14,8 @@ _STATES = {
     "reach": ("nearer the shoulder", "further out"),
     "gap": ("closer together", "further apart"),
     "lift": ("more level", "less level"),
+    "lean": ("more upright", "leaning more"),
+    "offset": ("more in line with the body", "further to one side"),
 }
 _CHANGES = {
     "x": ("moving to the picture's left", "moving to the picture's right"),
@@ -28,6 +30,8 @@ _MOVEMENTS = {
     "range": ("moving less", "moving more"),
     "pace": ("slower", "faster"),
     "rhythm": ("turning back less often", "turning back more often"),
+    "hop": ("bouncing less", "bouncing more"),
+    "unison": ("moving against each other", "moving together"),
     "circling": ("circling anticlockwise", "circling clockwise"),
 }
 _TRAVEL = {
@@ -46,7 +50,7 @@ _LIMBS_OF = {
     "hand": ("forearm", "hand"),
     "knee": ("thigh",),
     "ankle": ("shin",),
-    **dict.fromkeys(("head", "trunk", "shoulder", "body"), ("side",)),
+    **dict.fromkeys(("head", "trunk", "shoulder", "hip", "body"), ("side",)),
 }
 
 
@@ -59,7 +63,7 @@ def mirrored(name: str) -> tuple[str, int]:
 def phrases(name: str) -> Phrases:
     statistic, part, measure = name.split()
     side, part = _side_and_part(part)
-    if measure != "straightness":
+    if measure not in ("straightness", "lean"):
         part = _ENDS.get(part, part)
     elif part == "thigh":
         part = "hip"
