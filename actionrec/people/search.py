@@ -28,6 +28,8 @@ CONFIRMED = 0.8  # the pose network's least score for someone new
 CLEAR = 0.99  # and for someone whom the detector has missed
 MOVED = 12  # gray levels; smaller changes are noise
 LEAST_MOVING_HEIGHT = 0.12  # of the picture
+SLIVER = 0.25  # its width, in heights
+STILL = 0.06  # of a person's contrast; a limb that moves by a tenth of a gray pixel changes more
 
 
 def whole(frame: Frame) -> Window:
@@ -97,3 +99,23 @@ def moving(frame: Frame, before: Array) -> Box | None:
         if height > LEAST_MOVING_HEIGHT * len(mask):
             return origin.real + x * scale, origin.imag + y * scale, width * scale, height * scale
     return None
+
+
+def at_side(frame: Frame, box: Box) -> bool:
+    """Whether it is a sliver at the picture's left or right: too little of anyone to find."""
+    left, _, width, _ = lit_part(frame)
+    margin = min(box[0] - left, left + width - box[0] - box[2])
+    return margin < 0.01 * width and box[2] < SLIVER * box[3]
+
+
+def is_still(frame: Frame, before: Array, box: Box) -> bool:
+    """Whether nothing in or about the box has moved since the gray picture `before`."""
+    if before.shape != frame.gray.shape:
+        return False
+    origin, scale = gray_placement(frame)
+    left, top = (max(int(side / scale) - 3, 0) for side in (box[0] - origin.real, box[1] - origin.imag))
+    area = np.s_[top : top + int(box[3] / scale) + 7, left : left + int(box[2] / scale) + 7]
+    now = frame.gray[area]
+    if not now.size:
+        return False
+    return cv2.blur(cv2.absdiff(now, before[area]), (2, 2)).max() <= STILL * (int(now.max()) - int(now.min()))
