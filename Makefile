@@ -30,7 +30,7 @@ test: .venv/.dev
 accuracy: weights
 	$(BIN)/python scripts/accuracy.py $(ONLY)
 
-bench: .venv/.dev
+bench: .venv/.dev weights
 	$(BIN)/python scripts/bench.py $(ONLY)
 
 bundled: weights
@@ -46,6 +46,7 @@ floors:
 	$(PYTHON) -m venv .venv-floors
 	sed -n 's/.*"\([a-z][a-z0-9-]*\)>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml > .venv-floors/floors.txt
 	.venv-floors/bin/python -m pip install --quiet --constraint .venv-floors/floors.txt --editable '.[dev]'
+	.venv-floors/bin/actionrec download weights --via pip
 	.venv-floors/bin/pytest
 
 package:

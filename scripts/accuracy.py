@@ -1,11 +1,25 @@
 """Every accuracy figure in the docs, as Markdown tables. Name sections to run only those."""
 
+import json
+import os
 import sys
 from functools import cache
+from unittest import mock
 
 import numpy as np
-from footage import hardships, side_by_side, timelines
-from real_sets import PERSON_PATTERNS, named, outcomes, print_table, set_aside, subset, table
+from footage import STAGED, hardships, side_by_side, timelines
+from real_sets import (
+    BUILD,
+    PERSON_PATTERNS,
+    named,
+    outcomes,
+    print_table,
+    set_aside,
+    share,
+    strangers,
+    subset,
+    table,
+)
 from repetitions import repetitions
 from tracking import tracking
 from trust import across, confidence, nobody, unknown
@@ -14,8 +28,7 @@ import actionrec
 from actionrec.report.tables import format_evaluation
 from actionrec.settings import CLASSIFIERS
 
-STAGED = ("kth", "weizmann", "utd")
-DRAWS = 5
+DRAWS, EXAMPLES = 5, (1, 3, 5)
 
 
 @cache
@@ -76,12 +89,37 @@ def few() -> None:
         return f"{np.mean([o.right and not o.unknown for o in found]):.0%}"
 
     names = [name for name in PERSON_PATTERNS if name != "kth"]
-    rows = ([name, *(cell(name, examples) for examples in (1, 3, 5))] for name in names)
+    splits = {
+        name: {
+            n: [[sorted(c.path for c in side) for side in draw] for draw in draws(name, n)] for n in EXAMPLES
+        }
+        for name in names
+    }
+    (BUILD / "few.json").write_text(json.dumps(splits))  # for peers_few.py
+    rows = ([name, *(cell(name, examples) for examples in EXAMPLES)] for name in names)
     print_table("Examples a class", ["Set", "1", "3", "5"], rows)
 
 
+def float32() -> None:
+    """Models trained here, asked about the same strangers on a processor without bfloat16."""
+
+    def labels(name):
+        return [
+            p.label
+            for model, own in strangers(name)
+            for p in actionrec.predict([e.clip.path for e in own], model)
+        ]
+
+    def row(name):
+        usual = labels(name)
+        with mock.patch.dict(os.environ, ACTIONREC_FLOAT32="1"):  # which the workers inherit
+            return [name, share(a == b for a, b in zip(usual, labels(name), strict=True))]
+
+    print_table("The same label in float32", ["Set", "Clips"], map(row, STAGED))
+
+
 SECTIONS = [sets, features, classifiers, paper, few, unknown, nobody, across]
-SECTIONS += [timelines, hardships, side_by_side, tracking, repetitions]
+SECTIONS += [timelines, hardships, side_by_side, tracking, repetitions, float32]
 
 if __name__ == "__main__":
     for section in SECTIONS:

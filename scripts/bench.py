@@ -89,7 +89,7 @@ def api(call):
 
 
 def yardstick(name, *arguments):
-    """The learned peers need environments of their own, whose interpreters POSE_FOREST and DINO_PROBE name."""
+    """The learned peers need environments of their own: POSE_FOREST and DINO_PROBE name their Pythons."""
     return [os.environ.get(name.upper(), sys.executable), SHARED / "yardsticks" / f"{name}.py", *arguments]
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs a wheel, and the committed repository, into fresh venvs, and runs each from an empty folder.
+# Installs a wheel, and the committed repository, into fresh venvs, and runs each with no weights.
 set -euo pipefail
 repository=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -18,9 +18,14 @@ for source in wheel git; do
     (
         cd "empty-$source"
         PATH="$work/$source/bin:$PATH"
-        actionrec demo --keep demo > /dev/null
-        actionrec predict demo/new/handwaving | cut -f 2 | grep -x handwaving
-        actionrec evaluate demo/features.npz --report report.html > /dev/null
+        # No weights yet, and a model store that refuses, so the pose files must come through pip.
+        export ACTIONREC_WEIGHTS="$work/weights-$source" ACTIONREC_STORE=http://127.0.0.1:9
+        python -c 'import pathlib, actionrec.demo.clips as c; c.render_clips(pathlib.Path("clips"), range(1, 4))'
+        actionrec extract clips --person 'figure\d+'
+        actionrec train --model spode
+        actionrec predict clips/handwaving/figure1.mp4 | cut -f 2 | grep -x handwaving
+        actionrec predict -m bundled clips/handwaving/figure1.mp4
+        actionrec evaluate --report report.html > /dev/null
     )
     echo "$source: ok"
 done

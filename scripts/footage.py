@@ -22,13 +22,28 @@ from real_sets import (
 
 import actionrec
 from actionrec.files import scratch_folder
+from actionrec.recognizer.prediction import Reading
+from actionrec.recognizer.request import Request
 
 STAGED = ("kth", "weizmann", "utd")
 
 
+def live_delays(path: Path, model, truth: list, rate: float) -> list[float]:
+    """For each action, the seconds of video from its start until `--live` names it; infinity if it never does."""
+    reading = Reading(str(path), Request(model, segments=True, live=True))
+    # Beyond the latest key frame, two more looks have been taken.
+    said = [(reading.last_frame / rate + 0.2, s.label) for s in reading if s.ongoing]
+    starts = [
+        (i / rate, label) for i, label in enumerate(truth) if label and (not i or truth[i - 1] != label)
+    ]
+    return [
+        next((t - start for t, own in said if own == label and t >= start), np.inf) for start, label in starts
+    ]
+
+
 def timelines() -> None:
     def row(name):
-        hits, found, true = [], 0, 0
+        hits, delays, found, true = [], [], 0, 0
         for number, (model, entries) in enumerate(strangers(name)):
             frames, truth = [], []
             for index in np.random.default_rng(number).permutation(len(entries)):
@@ -40,16 +55,28 @@ def timelines() -> None:
                 ]
                 frames += own
             with scratch_folder() as scratch:
-                segments = list(actionrec.segments(save(scratch / "joined.mp4", frames, rate), model))
+                joined = save(scratch / "joined.mp4", frames, rate)
+                segments = list(actionrec.segments(joined, model))
+                delays += live_delays(joined, model, truth, rate)
             for i, label in enumerate(truth):
                 hits.append(label == next((s.label for s in segments if s.start <= i / rate < s.end), None))
             found += len(segments)
             true += sum(
                 label not in (None, before) for before, label in zip([None, *truth], truth, strict=False)
             )
-        return [name, share(hits), f"{found}/{true}"]
+        return [
+            name,
+            share(hits),
+            f"{found}/{true}",
+            f"{np.median(delays):.1f} s",
+            share(d <= 2 for d in delays),
+        ]
 
-    print_table("Each left-out person's clips, joined", ["Set", "Frames right", "Segments"], map(row, STAGED))
+    print_table(
+        "Each left-out person's clips, joined",
+        ["Set", "Frames right", "Segments", "Live: median delay", "Within 2 s"],
+        map(row, STAGED),
+    )
 
 
 def altered(name: str, hardship: str):
