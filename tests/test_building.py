@@ -105,7 +105,12 @@ def test_a_body_model_is_extended_by_default_features_and_keeps_its_recipe(full_
 def test_the_bundled_model_gains_a_gesture_from_three_clips(full_table, demo):
     three = part(full_table, lambda clip: clip.label == "boxing" and clip.person != "figure4")
     actionrec.save_features(with_clips(three, lambda clip: replace(clip, label="jab")), "features.npz")
-    assert run("train", "--extend", "bundled").exit_code == 0
+    result = run("train", "--extend", "bundled")
+    assert result.exit_code == 0
+    assert "accuracy is not measured" in result.stderr
+    assert "held-out" not in result.stderr
+    assert "held out accuracy not measured" in run("info", "model.joblib").stdout
+    assert set(actionrec.load_model("model.joblib").video.accuracies.values()) == {None}
     assert set(actionrec.load_model("model.joblib").labels) == {*actionrec.load_model().labels, "jab"}
     assert run("predict", demo / "new/boxing/figure5.mp4").stdout.split("\t")[1] == "jab"
     other = demo / "new/handwaving/figure5.mp4"

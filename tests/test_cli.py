@@ -61,7 +61,7 @@ def test_predict_falls_back_on_the_bundled_model_and_nobody_is_null(networks):
         "predict a --start 1:75",
         "predict a --fps 0",
         "extract --fps nan",
-        "extract --class-level 0",
+        "extract --class-level -1",
         "inspect a --start 1:05 --end 60",
         "extract --step 0",
         "extract --blur 7",

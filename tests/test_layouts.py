@@ -20,6 +20,10 @@ def dump(folder, frames, name="img_{:05}.jpg", **options):
     return files
 
 
+def scenes():
+    return list(np.random.default_rng(0).integers(0, 255, (12, 48, 64), np.uint8))
+
+
 def labels(*paths, **options):
     return [clip.label for clip in find_clips(paths, **options)]
 
@@ -50,7 +54,7 @@ def test_photos_are_not_taken_for_frames():
     files = [
         *dump("d/set/burst", frames, "IMG_{:04}.JPG", exif=exif),
         *dump("d/set/sizes", [frame[n:] for n, frame in enumerate(frames)]),
-        *dump("d/set/unrelated", list(np.random.default_rng(0).integers(0, 255, (12, 48, 64), np.uint8))),
+        *dump("d/set/unrelated", scenes(), "{:03}.jpg"),
     ]
     assert expand(["d"]) == [clip.path for clip in find_clips(["d"])] == files
 
@@ -84,10 +88,47 @@ def test_a_subfolder_in_one_class_is_in_doubt():
     assert labels("d", class_level=1) == ["run", "walk", "walk"]
 
 
-def test_paths_that_may_themselves_be_the_classes_are_remarked_on(caplog):
-    touch(*(f"{action}/{person}/take1.avi" for action in ("run", "walk") for person in ("ann", "bo")))
-    find_clips(["run", "walk"])
-    assert "if the paths themselves are" in caplog.text
+@pytest.mark.parametrize("people", [("ann", "ann"), ("ann", "bo")])
+def test_paths_that_may_themselves_be_the_classes_are_in_doubt(people):
+    paths = ["clips/run", "clips/walk"]
+    touch(*(f"{path}/{person}/take1.avi" for path, person in zip(paths, people, strict=True)))
+    with pytest.raises(DataError, match=r"level 0 for 2 classes \(run, walk\), or --class-level 1 .*\(ann"):
+        find_clips(paths)
+    assert labels(*paths, class_level=0) == labels(*paths, person=r"(\w+)/take") == ["run", "walk"]
+    assert labels(*paths, class_level=1) == list(people)
+
+
+def jumbled(count):
+    """Frames of one scene, none more like its neighbours than the rest."""
+    frames = perform("boxing", 1)
+    return [frames[index] for index in np.random.default_rng(0).permutation(len(frames))[:count]]
+
+
+@pytest.mark.parametrize("count", [2, 3, 12])
+@pytest.mark.parametrize("name", ["img_{:05}.jpg", "{}.png"])
+def test_few_or_sparse_frames_are_clips_by_their_place(count, name):
+    folders = ["raw/box/ann", "raw/box/bo", "raw/wave/ann"]
+    for folder in folders:
+        dump(folder, jumbled(count), name)
+    assert [clip.path for clip in find_clips(["raw"])] == expand(["raw"]) == folders
+    assert labels("raw") == labels("raw/box", "raw/wave", class_level=0) == ["box", "box", "wave"]
+    assert len(expand(folders[:1])) == (1 if name.startswith("img") else count)
+
+
+def test_a_dump_is_a_clip_however_its_camera_swings():
+    folders = ["raw/box/ann", "raw/wave/ann"]
+    for folder in folders:
+        dump(folder, scenes())
+    assert [clip.path for clip in find_clips(["raw"])] == expand(["raw"]) == expand(folders) == folders
+
+
+def test_series_under_one_parent_may_be_clips_or_classes():
+    for name in ("a", "b"):
+        dump(f"d/set/{name}", jumbled(4))
+    with pytest.raises(DataError, match=r"level 1 for 1 class \(set\), or --class-level 2 .*a, b"):
+        find_clips(["d"])
+    assert labels("d", class_level=1) == ["set", "set"]
+    assert labels("d", class_level=2) == ["a"] * 4 + ["b"] * 4
 
 
 @pytest.mark.parametrize(

@@ -164,6 +164,12 @@ def test_an_assumed_rate_is_told_and_fps_replaces_it(frames, model_file):
     assert "assumed" not in result.stderr
 
 
+def test_extract_tells_of_an_assumed_rate_once(frames):
+    shutil.copytree(frames, "raw/boxing/take2")
+    said = run("extract", *MOTION, "raw", "--class-level", 1, "-j", 1).stderr
+    assert (said.count("is assumed"), "take (and 1 more clip)" in said) == (1, True)
+
+
 def test_a_folder_of_frames_is_extracted_anew_for_another_rate_or_a_changed_frame(frames):
     (assumed,) = extract("raw", "f.npz", class_level=1).clips
     (given,) = extract("raw", "f.npz", class_level=1, fps=10).clips

@@ -111,6 +111,17 @@ def test_a_summary_sums_each_file_and_all(long):
     ] == 2 * ["boxing", "handwaving"]
 
 
+def test_a_summary_records_a_failing_file_and_names_the_model(long):
+    Path("bad.avi").touch()
+    command = "predict", long, "bad.avi", "--summary", "-j", 1, "--format"
+    result = run(*command, "json")
+    found = records(result.stdout)
+    assert (result.exit_code, {record["model"] for record in found}) == (1, {"./model.joblib"})
+    for rows in (found, rows_in(run(*command, "csv").stdout)):
+        assert [row["path"] for row in rows if row.get("error")] == ["bad.avi"]
+    assert sum(record["share"] for record in found if record["path"] is None) == pytest.approx(1, abs=0.05)
+
+
 def test_cut_clips_and_the_csv_both_feed_back(long):
     Path("list.csv").write_text(run("predict", long, "--cut", "cut", "--format", "csv").stdout)
     rows = rows_in(Path("list.csv").read_text())
@@ -242,6 +253,12 @@ def test_without_segments_the_drawing_shows_the_files_one_verdict(long, painted)
     }
     parts = predict(long, "--annotate", "out.mp4", "--segments")
     assert [segment.label for segment in painted] == [part["label"] for part in parts]
+
+
+@pytest.mark.parametrize("option", ["--only=running", "--min-confidence=1"])
+def test_a_verdict_that_is_filtered_out_is_not_drawn(long, painted, option):
+    assert predict(long, "--annotate", "out.mp4", option) == painted == []
+    assert len(frames_of("out.mp4")) == len(frames_of(long))
 
 
 @pytest.mark.parametrize("name", ["empty.mp4", "noise.png"])

@@ -29,9 +29,9 @@ Examples:
 )
 @click.option(
     "--class-level",
-    type=click.IntRange(1),
+    type=click.IntRange(0),
     metavar="N",
-    help="Which folders are the classes: 1 for those directly under PATH.",
+    help="Which folders are the classes: 0 for each PATH, 1 for those directly under it.",
 )
 @click.option(
     "--descriptors", is_flag=True, help="In a CSV export, also the numbers that the classifiers see."

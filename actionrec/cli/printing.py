@@ -17,7 +17,7 @@ class Printer:
         self.failures = 0
         self._batch, self._request, self._style = batch, batch.request, style
         self._lines = Lines(style or "text", batch.request, model)
-        self._total_lines = TotalLines(style or "text") if summary else None
+        self._total_lines = TotalLines(style or "text", model) if summary else None
         self._own, self._all, self._records = Totals(), Totals(), 0
 
     def run(self, *, in_workers: bool) -> None:
@@ -69,8 +69,9 @@ class Printer:
         self._tell(prediction)
         if self._total_lines:
             self._own.scanned = prediction.seconds
-            self._all.include(self._own)
-            for line in () if prediction.error else self._total_lines.lines(path, self._own):
+            if not prediction.error:  # what was read before a failure has no scanned time to be a share of
+                self._all.include(self._own)
+            for line in self._total_lines.lines(path, self._own, prediction):
                 self._print(line)
         elif prediction.error or (
             request.keeps(prediction) and not self._records and not request.filters_parts

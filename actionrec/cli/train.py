@@ -52,12 +52,19 @@ def command(features: tuple[str, ...], output: str, force: bool, extend: str | N
     for medium, head in model.heads.items():
         for cue, facts in summarise_head(head)["cues"].items():
             accuracy = facts["held_out_accuracy"]
-            held_out = (
-                "too few clips to hold any out"
-                if accuracy is None
-                else f"{accuracy:.0%} right on held-out clips"
-            )
-            log.info("%s, %s cue: weight %.1f, %s", medium, cue, facts["weight"], held_out)
+            if extend:
+                log.info("%s, %s cue: weight %.1f, as in the base", medium, cue, facts["weight"])
+            else:
+                held_out = (
+                    "too few clips to hold any out"
+                    if accuracy is None
+                    else f"{accuracy:.0%} right on held-out clips"
+                )
+                log.info("%s, %s cue: weight %.1f, %s", medium, cue, facts["weight"], held_out)
             parents += filter(None, [facts.get("super_parent")])
+    if extend:
+        log.info(
+            "its accuracy is not measured; for that, give other clips' features to evaluate -m %s", output
+        )
     if parents:
         out(f"super-parent: {parents[0]}")

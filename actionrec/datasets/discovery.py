@@ -11,7 +11,7 @@ from pathlib import Path
 from actionrec.datasets import kth, sheets
 from actionrec.datasets.clip import UNKNOWN, Clip, contradiction, tidy
 from actionrec.datasets.folders import is_folder
-from actionrec.datasets.layout import clips_at
+from actionrec.datasets.layout import clips_at, reading
 from actionrec.datasets.manifest import read_manifest
 from actionrec.errors import DataError
 from actionrec.files import PathLike
@@ -33,23 +33,29 @@ def find_clips(
     `person` is a regular expression for who is in each, where no manifest says. `class_level` is how far
     below each given folder the class folders lie. `fps` overrides the frame rate of a manifest's videos.
     """
-    if class_level is not None and class_level < 1:
+    if class_level is not None and class_level < 0:
         raise DataError(
-            f"the class level counts from 1, the folders directly under a path; got {class_level}"
+            f"the class level is 0 for a path itself, and 1 for the folders under it; got {class_level}"
         )
     given = [os.fspath(path) for path in paths]
     person_in = partial(_person_in, pattern=person)
     sequences = kth.SequenceLists()
-    clips, classes_in = [], {}
+    person_folder = partial(_person_folder, pattern=person)
+    clips, nested = [], {}
     for path in given:
         if not is_folder(path) and not is_media(path) and not os.path.lexists(path):
             raise DataError(f"there is no file or folder {path}")
         if not is_folder(path) and path.lower().endswith(sheets.SUFFIXES):
             clips += [replace(c, person=c.person or person_in(c.path)) for c in read_manifest(path, fps)]
             continue
-        found = clips_at(path, class_level, partial(_person_folder, pattern=person), sequences)
-        classes_in[path] = {clip.label for clip in found if not clip.person and not clip.split}
+        found = clips_at(path, class_level, person_folder, sequences)
+        if class_level is None and (inner := _in_inner_classes(path, found)):
+            nested[path] = inner
         clips += [replace(clip, person=person_in(clip.path) or clip.person) for clip in found]
+    if len(nested) > 1:
+        if all(clip.label == person_folder(clip.path) for inner in nested.values() for clip in inner):
+            return find_clips(given, person, class_level=0, fps=fps)
+        raise DataError(_doubt(nested))
     clips = _labelled(clips)
     if not clips:
         raise DataError(
@@ -58,8 +64,6 @@ def find_clips(
         )
     if person is not None:
         _check_people(clips, person)
-    if class_level is None:
-        _warn_if_paths_may_be_classes(classes_in)
     if pair := contradiction(clips):
         first, second = (clips[index] for index in pair)
         raise DataError(f"{first.name} is given both as '{first.label}' and as '{second.label}'; keep one")
@@ -98,16 +102,26 @@ def _check_people(clips: list[Clip], pattern: str) -> None:
         )
 
 
-def _warn_if_paths_may_be_classes(classes_in: dict[str, set[str]]) -> None:
+def _in_inner_classes(path: str, clips: list[Clip]) -> list[Clip]:
+    """Those that only a folder inside the path labels, and not KTH's names or the layout of a split."""
+    if not is_folder(path):
+        return []
+    return [clip for clip in clips if not clip.person and not clip.split and clip.label != _name(path)]
+
+
+def _name(path: str) -> str:
+    return Path(os.path.abspath(path)).name  # noqa: PTH100 - a link's own name is the label
+
+
+def _doubt(nested: dict[str, list[Clip]]) -> str:
     """`clips/*` over clips/walk/ann and clips/run/ann looks just like two sets with the same classes."""
-    nested = {path: names for path, names in classes_in.items() if len(names) > 1}
-    if len(nested) > 1 and (shared := set.intersection(*nested.values())):
-        log.warning(
-            "the classes are the folders inside each path, such as '%s'; if the paths themselves are, "
-            "such as %s, give the folder above them with --class-level 1",
-            min(shared),
-            min(nested),
-        )
+    path, inner = next(iter(nested.items()))
+    names = Path(inner[0].path).relative_to(path).parts
+    labels = (clip.label for clips in nested.values() for clip in clips)
+    return (
+        "several paths hold folders, so the classes are in doubt; "
+        f"choose {reading(0, map(_name, nested))}, or {reading(names.index(inner[0].label) + 1, labels)}"
+    )
 
 
 def _one_spelling(names: list[str], kind: str) -> dict[str, str]:

@@ -2,10 +2,11 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-from actionrec.datasets.frames import frame_folders
+from actionrec.datasets.clip import SPLIT_NAMES
+from actionrec.datasets.frames import Likeness, frame_folders
 from actionrec.datasets.kth import SEQUENCES_FILE
 from actionrec.errors import DataError
 from actionrec.files import PathLike
@@ -25,7 +26,7 @@ def is_folder(path: PathLike) -> bool:
 def expand(inputs: Iterable[PathLike]) -> list[str]:
     """Each folder replaced by the media under it. One with none stays, to be reported in its turn."""
     paths = [os.fspath(path) for path in inputs]
-    return [found for path in paths for found in (is_folder(path) and media_in(list_files(path))) or [path]]
+    return [found for path in paths for found in (is_folder(path) and _inputs_in(path)) or [path]]
 
 
 def list_files(folder: str) -> Listing:
@@ -33,9 +34,22 @@ def list_files(folder: str) -> Listing:
     return dict(_walk(folder, frozenset()))
 
 
-def media_in(listing: Listing, may_be_clip: Callable[[str], bool] = lambda folder: True) -> list[str]:
-    """The videos and images, with a folder of frames in place of its files. Says what it leaves out."""
-    clips = frame_folders(folder for folder in listing if may_be_clip(folder) and _is_series(folder, listing))
+def _inputs_in(path: str) -> list[str]:
+    def is_in_class_folder(folder: str) -> bool:
+        return sum(name.lower() not in SPLIT_NAMES for name in Path(folder).relative_to(path).parts) > 1
+
+    listing = list_files(path)
+    return media_in(listing, videos_among(listing, listing, is_in_class_folder))
+
+
+def videos_among(
+    folders: Iterable[str], listing: Listing, placed_as_clip: Callable[[str], bool]
+) -> dict[str, Likeness]:
+    return frame_folders((folder for folder in folders if _is_series(folder, listing)), placed_as_clip)
+
+
+def media_in(listing: Listing, clips: Collection[str]) -> list[str]:
+    """The videos and images, with each of `clips` in place of its frames. Says what it leaves out."""
     media, foreign, drawn = list(clips), [], []
     for file in (file for folder, files in listing.items() if folder not in clips for file in files):
         if not holds_media(file):

@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from enum import IntEnum
 from itertools import combinations, pairwise
 from pathlib import Path
 from statistics import mean, median
@@ -13,26 +14,46 @@ from actionrec.media.kinds import numbered_frames
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-FEWEST_FRAMES = 5  # fewer show no action, and too little to judge by
+FEWEST_FRAMES = 5  # fewer are too little to judge their order by
 PLACES = 15  # pairs of neighbours compared, spread over the folder
 THUMBNAIL = (32, 32)  # small enough to average sensor noise away
 NEAR = 0.7  # neighbouring frames differ by less than this share of what distant ones do; photos by about 1
 STILL = 0.25  # gray levels; neighbours this close are a video in which little moves
 UNRELATED = 30  # gray levels; pictures of different scenes are further apart than this
 _EXIF_MAKE = 0x010F
+_DUMP_NAME = re.compile(r"(img|image)_\d{5,6}|.*frame[_-]?\d+")  # as MMAction2 and dumps of UCF101 have it
 
 
-def frame_folders(folders: Iterable[str]) -> set[str]:
+class Likeness(IntEnum):
+    """How much a series of numbered pictures looks like a video."""
+
+    SCENES = 0  # each shows another place
+    ONE_SCENE = 1  # sparse frames, few frames, or photos from a tripod
+    FLOWING = 2  # each is most like its neighbours
+
+
+def frame_folders(folders: Iterable[str], placed_as_clip: Callable[[str], bool]) -> dict[str, Likeness]:
     """Those that each hold one video. Where most series do, so do the rest, however their frames jump."""
-    series = {folder: alike for folder in folders if (alike := _neighbours_alike(folder)) is not None}
-    most = 2 * sum(series.values()) > len(series)
-    return {folder for folder, alike in series.items() if alike or most}
+    series = {folder: likeness for folder in folders if (likeness := _likeness(folder)) is not None}
+    videos = {
+        folder
+        for folder, likeness in series.items()
+        if likeness is Likeness.FLOWING
+        or (likeness is Likeness.ONE_SCENE and placed_as_clip(folder))
+        or _named_as_dump(folder)
+    }
+    most = 2 * len(videos) > len(series)
+    return {folder: likeness for folder, likeness in series.items() if most or folder in videos}
 
 
-def _neighbours_alike(folder: str) -> bool | None:
+def _named_as_dump(folder: str) -> bool:
+    return bool(_DUMP_NAME.fullmatch(Path(numbered_frames(folder)[0]).stem))
+
+
+def _likeness(folder: str) -> Likeness | None:
     """None unless the pictures are evenly numbered, of one size, and not stamped by a camera."""
     files = numbered_frames(folder)
-    if len(files) < FEWEST_FRAMES or not _evenly_numbered(files):
+    if not files or not _evenly_numbered(files):
         return None
     places = sorted({place * (len(files) - 2) // (PLACES - 1) for place in range(PLACES)})
     pictures = {index: _glimpse(files[index]) for place in places for index in (place, place + 1)}
@@ -46,9 +67,12 @@ def _neighbours_alike(folder: str) -> bool | None:
         for i, j in combinations(places, 2)
         if j > i + 1 and {i, j} <= small.keys()
     ]
-    if not near or not far:
+    if not near:
         return None
-    return mean(near) < max(STILL, NEAR * mean(far)) and median(near) < UNRELATED
+    if median(near) >= UNRELATED:
+        return Likeness.SCENES
+    flows = len(files) >= FEWEST_FRAMES and far and mean(near) < max(STILL, NEAR * mean(far))
+    return Likeness.FLOWING if flows else Likeness.ONE_SCENE
 
 
 def _evenly_numbered(files: list[str]) -> bool:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from actionrec.datasets import kth
 from actionrec.datasets.clip import SPLIT_NAMES, Clip
-from actionrec.datasets.folders import is_folder, list_files, media_in
-from actionrec.datasets.frames import frame_folders
+from actionrec.datasets.folders import is_folder, list_files, media_in, videos_among
+from actionrec.datasets.frames import Likeness
 from actionrec.errors import DataError
 from actionrec.text import counted
 
@@ -27,10 +27,14 @@ def clips_at(
         return [_kth_clip(path, "", root.parent, root, sequences) or Clip(path, root.parent.name)]
     listing = list_files(path)
     tree = _Tree(path, listing, class_level)
-    media = media_in(listing, tree.may_be_clip)
+    videos = videos_among(filter(tree.may_be_clip, listing), listing, tree.may_be_clip)
+    media = media_in(listing, videos)
     chains = {file: tree.chain(file)[:-1] for file in media}
     labels = tree.labels({f: chain for f, chain in chains.items() if not kth.parse_name(f)}, person_folder)
-    has_classes = any(map(tree.without_splits, chains.values()))
+    unsure = any(videos[folder] is not Likeness.FLOWING for folder in videos if folder in labels)
+    if unsure and class_level is None and len(set(labels.values())) == 1:  # or photos under one parent folder
+        raise DataError(tree.doubt(set(map(tree.chain, videos))))
+    has_classes = class_level != 0 and any(map(tree.without_splits, chains.values()))
     clips, overruled, loose = [], set(), []
     for file, chain in chains.items():
         split = tree.split(chain) or (SPLIT_NAMES.get(root.name.lower(), "") if has_classes else "")
@@ -47,13 +51,21 @@ def clips_at(
         log.warning("passed over %s in no <label> folder, such as %s", counted(len(loose), "file"), loose[0])
     if len(overruled) > 1:
         log.warning("KTH's files are labelled by name, not as '%s'; for that, use a manifest", min(overruled))
-    if class_level is None and (frames := frame_folders(f for f in listing if not tree.may_be_clip(f))):
+    class_folders = (folder for folder in listing if not tree.may_be_clip(folder))
+    if class_level is None and (frames := videos_among(class_folders, listing, tree.may_be_clip)):
         log.warning(
             "%s looks like a video's frames, but is read as a class of photos; "
-            "if it is one clip, give the folder that holds the class folders",
+            "if it is one clip, give the folder that holds the class folders, or --class-level 0",
             min(frames),
         )
     return clips
+
+
+def reading(level: int, classes: Iterable[str]) -> str:
+    """The option that picks these classes, for a message."""
+    names = sorted(set(classes))
+    shown = ", ".join(names[:NAMES_SHOWN]) + (", …" if len(names) > NAMES_SHOWN else "")
+    return f"--class-level {level} for {counted(len(names), 'class', 'classes')} ({shown})"
 
 
 def _kth_clip(file: str, split: str, folder: Path, root: Path, sequences: kth.SequenceLists) -> Clip | None:
@@ -87,10 +99,12 @@ class _Tree:
         chain = self.chain(folder)
         if chain and kth.parse_name(folder):
             return True
-        return len(chain) > self._level if self._level else len(self.without_splits(chain)) > 1
+        return len(self.without_splits(chain)) > 1 if self._level is None else len(chain) > self._level
 
     def labels(self, chains: dict[str, Chain], person_folder: Callable[[str], str]) -> dict[str, str]:
         """Each file's class, or '' if it is in no class folder."""
+        if self._level == 0:
+            return dict.fromkeys(chains, "")
         if self._level:
             return {file: "".join(chain[self._level - 1 : self._level]) for file, chain in chains.items()}
         candidates = {}
@@ -99,7 +113,7 @@ class _Tree:
             candidates[file] = tuple(name for name in names if name != person_folder(file)) or names
         distinct = set(candidates.values()) - {()}
         if len({names[:-1] for names in distinct}) > 1:  # the innermost folders have more than one parent
-            raise DataError(self._doubt(set(chains.values())))
+            raise DataError(self.doubt(set(chains.values())))
         return {file: names[-1] if names else "" for file, names in candidates.items()}
 
     def _is_split(self, chain: Chain, depth: int) -> bool:
@@ -112,15 +126,11 @@ class _Tree:
             and (len(splits) > 1 or splits == beside)
         )
 
-    def _doubt(self, chains: set[Chain]) -> str:
+    def doubt(self, chains: set[Chain]) -> str:
         readings = []
         for depth in range(max(map(len, chains))):
-            names = sorted({c[depth] for c in chains if len(c) > depth and not self._is_split(c, depth)})
-            shown = ", ".join(names[:NAMES_SHOWN]) + (", …" if len(names) > NAMES_SHOWN else "")
-            if names:
-                readings.append(
-                    f"--class-level {depth + 1} for {counted(len(names), 'class', 'classes')} ({shown})"
-                )
+            if names := {c[depth] for c in chains if len(c) > depth and not self._is_split(c, depth)}:
+                readings.append(reading(depth + 1, names))
         return (
             f"the folders in {self._path} nest, so the classes are in doubt; choose {', or '.join(readings)}"
         )

@@ -30,6 +30,7 @@ from actionrec.features.tablefile import (
 )
 from actionrec.features.timing import assumed_rate
 from actionrec.files import PathLike, check_output
+from actionrec.media.frame import ASSUMED_FPS
 from actionrec.media.source import Source
 from actionrec.settings import NOMINAL_RATE, FeatureSettings
 from actionrec.text import counted
@@ -93,6 +94,7 @@ def extract_clips(
             _entry(clip, stamp, errors.get(clip) or finished[stamp], settings, fps)
             for clip, stamp in zip(clips, stamps, strict=True)
         ]
+        _tell_warnings(entries)
         table = FeatureTable(settings, entries)
         if output is not None:
             save_features(table, output, force=force, descriptors=descriptors)
@@ -133,14 +135,23 @@ def _entry(
     if isinstance(result, str):
         return ClipFeatures(clip, np.empty(0, row_type(settings)), error=result)
     data, content, warning = result
-    if warning:
-        log.warning("%s: %s", clip.name, warning)
     entry = ClipFeatures(clip, np.frombuffer(data, row_type(settings)), content, stamp, None, warning, fps)
     if not entry.rows["track"].any():
         log.warning(
             "%s: nobody was found%s", clip.name, ", so it is known by its scene alone" if data else ""
         )
     return entry
+
+
+def _tell_warnings(entries: Sequence[ClipFeatures]) -> None:
+    """Every frame folder of a data set lacks timing, which is said once. Damage is said of each clip."""
+    untimed = [entry for entry in entries if entry.warning == assumed_rate(ASSUMED_FPS)]
+    for entry in entries:
+        if entry.warning and entry.warning != assumed_rate(ASSUMED_FPS):
+            log.warning("%s: %s", entry.clip.name, entry.warning)
+    if untimed:
+        more = f" (and {counted(len(untimed) - 1, 'more clip')})" if untimed[1:] else ""
+        log.warning("%s%s: %s", untimed[0].clip.name, more, untimed[0].warning)
 
 
 def _finished_in(output: PathLike, clips: Sequence[Clip]) -> dict[str, Finished]:

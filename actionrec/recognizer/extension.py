@@ -77,7 +77,14 @@ def _extended(head: Head, material: Material, recipe: Recipe) -> Head:
     resting = np.zeros(len(labels), bool)
     needs_person[old], resting[old] = head.needs_person, head.resting
     parts = [_refitted(part, examples[part.cue], material, head, labels, recipe) for part in head.classifiers]
-    return replace(head, labels=labels, classifiers=parts, needs_person=needs_person, resting=resting)
+    return replace(
+        head,
+        labels=labels,
+        classifiers=parts,
+        needs_person=needs_person,
+        resting=resting,
+        accuracies=dict.fromkeys(head.accuracies),  # the base's were measured on other classes
+    )
 
 
 def _refitted(

@@ -12,6 +12,7 @@ from actionrec.recognizer.totals import Totals
 from actionrec.text import counted, csv_line, printable
 
 NOBODY = "(nobody)"
+_TOTAL_COLUMNS = ("path", "label", "seconds", "share", "bouts", "error")
 _BOX = ("x", "y", "width", "height")
 
 
@@ -92,21 +93,23 @@ class Lines:
 class TotalLines:
     """Formats each input's totals, and then those of all, which have no path."""
 
-    def __init__(self, style: str) -> None:
-        self._style = style
+    def __init__(self, style: str, model: str) -> None:
+        self._style, self._model = style, model
 
     def header(self) -> str | None:
-        return csv_line(["path", "label", "seconds", "share", "bouts"]) if self._style == "csv" else None
+        return csv_line(_TOTAL_COLUMNS) if self._style == "csv" else None
 
-    def lines(self, path: str | None, totals: Totals) -> Iterator[str]:
-        records = [asdict(total) for total in totals.actions()]
+    def lines(self, path: str | None, totals: Totals, found: Prediction | None = None) -> Iterator[str]:
+        error, assumed_fps = (found.error, found.assumed_fps) if found else (None, None)
+        records = [] if error else [asdict(total) for total in totals.actions()]
         for total in records or [{"label": None, "seconds": 0, "share": 0, "bouts": 0}]:
             record = {"path": path} | total | {name: round(total[name], 4) for name in ("seconds", "share")}
+            record |= {"error": error} if error else {}
             if self._style == "json":
-                yield json.dumps(record)
+                yield json.dumps(record | provenance(self._model, assumed_fps))
             elif self._style == "csv":
-                yield csv_line(record.values())
-            else:
+                yield csv_line(map(record.get, _TOTAL_COLUMNS))
+            elif not error:
                 names = printable("(total)" if path is None else path), printable(total["label"] or "(none)")
                 yield "\t".join(
                     [

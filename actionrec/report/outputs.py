@@ -132,7 +132,8 @@ class Outputs:
                 if drawn:
                     from actionrec.report.annotate import as_verdicts, write_annotated
 
-                    shown = segments if asked is request else as_verdicts(prediction)
+                    verdicts = filter(request.admits, as_verdicts(prediction))
+                    shown = segments if asked is request else list(verdicts)
                     write_annotated(
                         here / path, request, trail, shown, home / self._annotated[path], force=self._force
                     )

@@ -128,4 +128,6 @@ def format_summary(summary: dict[str, Any], style: str = "text", indent: str = "
 def _inline(value: object) -> str:
     if isinstance(value, dict):
         return "; ".join(f"{name.replace('_', ' ')} {_inline(inner)}" for name, inner in value.items())
+    if value is None:
+        return "not measured"
     return ", ".join(value) if isinstance(value, list) else str(value)
