@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from real_sets import print_table
@@ -50,8 +51,9 @@ def print_left_out(medium: str, trial: Trial) -> None:
 
 
 def print_nobody(model: Model) -> None:
-    named = [_label(model, entry.rows) not in (None, UNKNOWN) for entry in files("nobody")]
-    print(f"\nFiles without people that get an action: {sum(named)}/{len(named)}")
+    labels = {Path(entry.clip.path).name: _label(model, entry.rows) for entry in files("nobody")}
+    named = [f"{name} {label}" for name, label in labels.items() if label not in (None, UNKNOWN)]
+    print(f"\nFiles without people that get an action: {len(named)}/{len(labels)} ({', '.join(named)})")
 
 
 def print_extension(heading: str, model: Model, takes: Sequence[Take]) -> None:

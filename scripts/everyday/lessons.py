@@ -22,7 +22,7 @@ UPPER_BODY = ("handwaving", "handclapping", "boxing", "jumping_jack", "walking",
 REAL_WEIGHT = 1.5  # of a real take's row beside a made one's
 OTHERS_WEIGHT = 0.5  # the same for 'unknown', whose real clips also hold some standing and walking
 # Actions weigh the same, but for those that cover more ground or that together make up one.
-PRIORS = {UNKNOWN: 3, "walking": 2, "handwaving": 2, "jogging": 0.7, "running": 0.7}
+PRIORS = {UNKNOWN: 2.4, "walking": 2, "handwaving": 2, "handclapping": 1.4, "jogging": 0.7, "running": 0.7}
 # In a verdict a few stray frames of an action outweigh any amount of rest, so rest is favoured.
 PRIORS |= {"sitting": 2.8, "standing": 2, "lying": 1.5}
 PHOTO_PRIORS = {UNKNOWN: 4, "standing": 2, "sitting": 2, "lying": 1.3}

@@ -40,7 +40,7 @@ ANIMATIONS = {
         others.kicking: 180,
         others.limbering: 150,
         others.dancing: 350,
-        others.reaching: 220,
+        others.reaching: 160,
         others.grooming: 200,
         others.holding: 300,
     },

@@ -290,7 +290,7 @@ def gesturing(random: Generator, moved: Array, shown: Array | None = None) -> Mo
 def _for_a_while(random: Generator, moved: Array, rest: Array, which: object) -> Movement:
     """The arms in `which` move throughout, or rise from rest and drop again."""
     start = random.uniform(0.5, 1.8)
-    start, end = (-9, 9) if random.random() < 0.5 else (start, start + random.uniform(0.9, 2.6))
+    start, end = (-9, 9) if random.random() < 0.5 else (start, start + random.uniform(0.6, 2.4))
     share = np.interp(TIMES, [start - 0.5, start, end, end + 0.6], [0, 1, 1, 0])
     return gesturing(random, rest + (moved - rest) * (share[:, None] * which)[..., None], share > 0.05)
 
