@@ -29,7 +29,7 @@ STAGED = ("kth", "weizmann", "utd")
 
 
 def live_delays(path: Path, model, truth: list, rate: float) -> list[float]:
-    """For each action, the seconds of video from its start until `--live` names it; infinity if it never does."""
+    """For each action, the seconds of video from its start until `--live` names it, if it ever does."""
     reading = Reading(str(path), Request(model, segments=True, live=True))
     # Beyond the latest key frame, two more looks have been taken.
     said = [(reading.last_frame / rate + 0.2, s.label) for s in reading if s.ongoing]

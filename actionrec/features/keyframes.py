@@ -9,6 +9,7 @@ from actionrec.media.source import Source
 from actionrec.networks import weights
 from actionrec.people.follower import Follower
 from actionrec.people.keyframe import KeyFrame
+from actionrec.people.lookout import Lookout
 from actionrec.people.sighting import Tracker
 from actionrec.people.tracking import find_by_pose
 from actionrec.settings import FeatureSettings
@@ -17,9 +18,12 @@ from actionrec.settings import FeatureSettings
 class KeyFrames:
     """Those of one input, in order, a few seconds in memory: of the main person, or of `everyone`."""
 
-    def __init__(self, source: Source, settings: FeatureSettings, *, everyone: bool = False) -> None:
+    def __init__(
+        self, source: Source, settings: FeatureSettings, *, everyone: bool = False, watchful: bool = False
+    ) -> None:
+        """Being `watchful` for `others` costs time, and changes no key frame."""
         self._source, self._settings = source, settings
-        self._tracker: Tracker = Follower()
+        self._tracker: Tracker = Lookout() if watchful else Follower()
         if everyone:
             from actionrec.people.crowd import Crowd
 

@@ -111,14 +111,14 @@ class Follower:
             self._chases = _Pace(MOTION)
         if fresh or self._searches.is_due(frame.time):
             if self._last:
-                yield from self._within(frame, _about(self._expected), self._expected)
+                yield from self._within(frame, search.about(self._expected), self._expected)
             yield from self._within(
                 frame, search.whole(frame), self._expected if self._last and self.others else None
             )
             for window in search.closer(frame) if fresh else [] if self._last else [self._next_window(frame)]:
                 yield from self._within(frame, window)
         if moved and not search.at_side(frame, moved) and self._chases.is_due(frame.time):
-            yield from self._within(frame, _about(Circle.around(moved)))
+            yield from self._within(frame, search.about(Circle.around(moved)))
             if moved[3] > moved[2] and (found := search.confirmed(frame, Circle.around(moved), UNVOUCHED)):
                 yield found
 
@@ -135,9 +135,9 @@ class Follower:
     def _review(self, frame: Frame, own: Sighting) -> Sighting:
         """Asks the detector to vouch for the one who is followed, and whether another should be."""
         rivals = []
-        for window in (search.whole(frame), _about(own.circle), self._next_window(frame)):
+        for window in (search.whole(frame), search.about(own.circle), self._next_window(frame)):
             for score, circle in search.proposals(frame, window):
-                if _same(circle, own.circle):
+                if search.same(circle, own.circle):
                     own = replace(own, score=max(own.score, score))
                 elif score >= SURE:
                     rivals.append((score, circle))
@@ -151,7 +151,7 @@ class Follower:
         matters = leads or own.score < SURE or not self.others
         if not matters or not (rival := search.confirmed(frame, circle, score)):
             return own
-        if _same(rival.circle, own.circle):  # the detector misplaced their hips
+        if search.same(rival.circle, own.circle):  # the detector misplaced their hips
             return replace(own, score=max(own.score, score))
         self.others |= own.score >= SURE
         stays = earlier is not None and abs(earlier.hips - rival.circle.hips) < 0.3 * earlier.radius
@@ -169,10 +169,6 @@ class Follower:
         return windows[self._turn % len(windows)]
 
 
-def _about(circle: Circle) -> Window:
-    return (3 * circle.hips + circle.crown) / 4, 3 * circle.radius
-
-
 def _prominence(frame: Frame, circle: Circle) -> float:
     """Size, counting half at the picture's side."""
     return circle.radius * max(1 - abs(circle.hips.real / frame.size[0] - 0.5), 0.5)
@@ -182,10 +178,5 @@ def _alike(a: Circle, b: Circle) -> bool:
     return a.radius < RESIZING * b.radius and b.radius < RESIZING * a.radius
 
 
-def _same(a: Circle, b: Circle) -> bool:
-    """Whether two circles frame one person: their chests lie close together."""
-    return abs(a.hips + a.crown - b.hips - b.crown) / 2 < 0.35 * max(a.radius, b.radius)
-
-
 def _several(circles: list[Circle]) -> bool:
-    return any(not _same(circles[0], other) for other in circles[1:])
+    return any(not search.same(circles[0], other) for other in circles[1:])

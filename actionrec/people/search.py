@@ -51,6 +51,15 @@ def closer(frame: Frame) -> list[Window]:
     return [(centre, side) for centre in sorted(centres, key=lambda c: (abs(c - middle), c.imag, c.real))]
 
 
+def about(circle: Circle) -> Window:
+    return (3 * circle.hips + circle.crown) / 4, 3 * circle.radius
+
+
+def same(a: Circle, b: Circle) -> bool:
+    """Whether two circles frame one person: their chests lie close together."""
+    return abs(a.hips + a.crown - b.hips - b.crown) / 2 < 0.35 * max(a.radius, b.radius)
+
+
 def proposals(frame: Frame, window: Window) -> list[tuple[float, Circle]]:
     """The detector's scores and circles in a window."""
     scores, *ends = pose.detect(square(frame, *window, pose.DETECTOR_SIDE), PROPOSED)
@@ -85,11 +94,13 @@ def walks(sighting: Sighting, moved: Box | None) -> bool:
     return fits and width < height and moved[2] < 1.3 * height and overlap(moved, sighting.box) > 0.7
 
 
-def moving(frame: Frame, before: Array) -> Box | None:
-    """The largest thing that has moved since the gray picture `before`, unless everything has."""
+def moving(frame: Frame, before: Array, beside: Box | None = None) -> Box | None:
+    """The largest thing, `beside` a box, that has moved since the gray picture `before`; unless all has."""
     if before.shape != frame.gray.shape:
         return None
     change = cv2.blur(cv2.absdiff(frame.gray, before), (3, 3))
+    if beside:
+        change[_in_gray(frame, beside)] = 0
     level = max(MOVED * frame.gray.mean() / 128, 0.25 * float(change.max()), 3)
     mask = cv2.morphologyEx((change > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((17, 9), np.uint8))
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -112,10 +123,15 @@ def is_still(frame: Frame, before: Array, box: Box) -> bool:
     """Whether nothing in or about the box has moved since the gray picture `before`."""
     if before.shape != frame.gray.shape:
         return False
-    origin, scale = gray_placement(frame)
-    left, top = (max(int(side / scale) - 3, 0) for side in (box[0] - origin.real, box[1] - origin.imag))
-    area = np.s_[top : top + int(box[3] / scale) + 7, left : left + int(box[2] / scale) + 7]
+    area = _in_gray(frame, box)
     now = frame.gray[area]
     if not now.size:
         return False
     return cv2.blur(cv2.absdiff(now, before[area]), (2, 2)).max() <= STILL * (int(now.max()) - int(now.min()))
+
+
+def _in_gray(frame: Frame, box: Box) -> tuple[slice, slice]:
+    """With a margin."""
+    origin, scale = gray_placement(frame)
+    left, top = (max(int(side / scale) - 3, 0) for side in (box[0] - origin.real, box[1] - origin.imag))
+    return np.s_[top : top + int(box[3] / scale) + 7, left : left + int(box[2] / scale) + 7]

@@ -48,7 +48,9 @@ class Sighting:
 
 
 class Tracker(Protocol):
-    others: bool  # whether it has noticed people whom it doesn't follow
+    @property
+    def others(self) -> bool:
+        """Whether it has noticed people whom it doesn't follow."""
 
     def see(self, frame: Frame, shift: complex, cut: bool) -> list[Sighting]:
         """Who is in the next frame. The camera has moved the scene by `shift`, or there was a `cut`."""

@@ -54,7 +54,7 @@ class Reading:
             raise MediaError("a folder with no videos or images in it")
         with failing_alone(), request.open(self._file, threads=self._threads) as source:
             self.assumed_fps, self.rate = source.assumed_fps, source.rate
-            keys, measure = KeyFrames(source, model.settings, everyone=request.everyone), None
+            keys, measure = KeyFrames(source, model.settings, everyone=request.everyone, watchful=True), None
             for key in keys:
                 if measure is None:  # a cue of no weight is skipped, unless its joints are wanted
                     joints = [CUES["body"]] if request.count else []
