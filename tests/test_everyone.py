@@ -165,3 +165,9 @@ def test_the_csv_and_the_cut_clips_feed_back_with_one_person_each(body_model):
         table = actionrec.extract(source, features="body", jobs=1)
         outcomes = actionrec.evaluate(table, body_model).results[0].outcomes
         assert [outcome.right for outcome in outcomes] == [True, True]
+
+
+def test_a_companion_in_a_photo_is_noticed_and_someone_alone_has_none(body_model):
+    with Image.open("pair.png") as pair:
+        pair.crop((0, 0, *HALF)).save("alone.png")
+    assert [p.others for p in actionrec.predict(["pair.png", "alone.png"], body_model)] == [True, False]

@@ -190,3 +190,31 @@ def test_a_cluster_gives_the_local_results_and_survives_losing_a_worker(many, mo
     extract(many, "local.npz")
     assert Path("cluster.npz").read_bytes() == Path("local.npz").read_bytes()
     assert remote == actionrec.predict("many/boxing", model)
+
+
+def test_with_networks_a_killed_run_a_full_disk_and_a_cluster_give_the_same_table(demo):
+    clips = [demo / "clips/boxing", demo / "clips/walking"]
+    actionrec.extract(clips, "local.npz")
+
+    command = [*COMMAND, "extract", *clips, "-v", "-o", "resumed.npz"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        for _ in range(2):
+            assert process.stderr.readline().endswith("done\n")
+        process.kill()
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    starved = spawn("extract", *clips, "-o", "resumed.npz", preexec_fn=limit, text=True)
+    assert (starved.returncode, "reusing" in starved.stderr, "too large" in starved.stderr) == (1, True, True)
+    actionrec.extract(clips, "resumed.npz")
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        # The caller has no weights, and may fetch none.
+        nowhere = os.environ | {"ACTIONREC_WEIGHTS": "nowhere"}
+        remote = spawn(
+            "extract", *clips, "-o", "cluster.npz", "--scheduler", cluster.scheduler_address, env=nowhere
+        )
+    assert remote.returncode == 0
+    assert len({Path(f"{name}.npz").read_bytes() for name in ("local", "resumed", "cluster")}) == 1
