@@ -33,7 +33,7 @@ accuracy: weights
 bench: .venv/.dev weights
 	$(BIN)/python scripts/bench.py $(ONLY)
 
-bundled: weights
+bundled: .venv/.dev weights
 	$(BIN)/python scripts/build_bundled.py
 
 kth: weights
