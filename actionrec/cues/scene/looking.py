@@ -1,5 +1,6 @@
 """What the image encoder makes of a key frame."""
 
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -13,39 +14,45 @@ from actionrec.people.keyframe import KeyFrame
 from actionrec.people.sighting import Box, lit_part
 from actionrec.people.skeleton import HANDS
 
-# Patches along a side. A photo gets one look, so it is a closer one.
-PHOTO_PATCHES, VIDEO_PATCHES = 16, 11
-FIRST_SECONDS, LATER_SECONDS = (
-    0.6,
-    1.2,
-)  # between looks: a shot's first few, which may be all it has, and the rest
-FIRST_LOOKS = 3
+SIDE = 16 * PATCH  # few close looks tell more than many at 11 patches, for the same cost
+FIRST_LOOKS, FIRST_SECONDS = 3, 0.8  # a shot's first looks, which may be all it has, are this far apart
+LATER_SECONDS = 2.6  # and the rest, unless someone comes or goes
 HAND_REACH = 0.13  # of the person's size: the surroundings of a hand, in which it holds things
 SURROUNDINGS = 1.6  # in a crowd, how much more than the person is looked at
 BACKDROP_GRID = 4  # cells along a side, of which the outer ones' colours stand for the background
 BACKDROP_SIZE = 3 * 4 * (BACKDROP_GRID - 1)
 
 
+@dataclass(frozen=True)
+class _Glance:
+    time: float
+    number: int  # in its shot, from 1
+    track: int
+    values: dict[str, Any]
+
+
 class Watcher:
     """Measures the key frames of one input. Scenes change slowly, so most repeat the latest look."""
 
     def __init__(self) -> None:
-        self._latest: dict[tuple[int, int], tuple[float, int, dict[str, Any]]] = {}
+        self._latest: dict[tuple[int, int], _Glance] = {}
 
     def __call__(self, key: KeyFrame) -> dict[str, Any]:
-        now = key.frame.time
-        self._latest = {who: look for who, look in self._latest.items() if look[0] > now - LATER_SECONDS}
-        due, looks, values = self._latest.get((key.shot, key.track), (now, 0, {}))
-        if now >= due - 0.05:
-            rgb = view_of(key)
-            tokens = encode(rgb)
-            values = {
-                "scene": pooled(tokens, key),
-                "scene_presence": presence(tokens),
-                "backdrop": _backdrop(rgb),
-            }
-            wait = FIRST_SECONDS if looks + 1 < FIRST_LOOKS else LATER_SECONDS
-            self._latest[key.shot, key.track] = now + wait, looks + 1, values
+        now, subject = key.frame.time, (key.shot, key.track if key.neighbours else 0)
+        self._latest = {who: own for who, own in self._latest.items() if own.time > now - 2 * LATER_SECONDS}
+        last = self._latest.get(subject)
+        if last:
+            soon = last.number < FIRST_LOOKS or last.track != key.track
+            if now - last.time < (FIRST_SECONDS if soon else LATER_SECONDS) - 0.05:
+                return last.values
+        rgb = view_of(key)
+        tokens = encode(rgb)
+        values = {
+            "scene": pooled(tokens, key),
+            "scene_presence": presence(tokens),
+            "backdrop": _backdrop(rgb),
+        }
+        self._latest[subject] = _Glance(now, last.number + 1 if last else 1, key.track, values)
         return values
 
 
@@ -63,14 +70,14 @@ def area_of(key: KeyFrame) -> Box:
 
 def view_of(key: KeyFrame) -> Array:
     """The encoder's input. Neighbours are painted out, so that their actions aren't taken for this one's."""
-    side, area = PATCH * (VIDEO_PATCHES if key.moving else PHOTO_PATCHES), area_of(key)
-    rgb = key.piece(area, (side, side))
+    area = area_of(key)
+    rgb = key.piece(area, (SIDE, SIDE))
     if not key.neighbours:
         return rgb
-    hidden = np.zeros((side, side, 1), bool)
+    hidden = np.zeros((SIDE, SIDE, 1), bool)
     for box in [*key.neighbours, own := np.multiply(key.box, 2 * key.frame.size)]:
         corners = np.array([box[:2], np.add(box[:2], box[2:])])
-        (x0, y0), (x1, y1) = ((corners - area[:2]) / area[2:] * side).clip(0, side).astype(int)
+        (x0, y0), (x1, y1) = ((corners - area[:2]) / area[2:] * SIDE).clip(0, SIDE).astype(int)
         hidden[y0:y1, x0:x1] = box is not own
     return np.where(hidden, rgb.mean(axis=(0, 1)).astype(np.uint8), rgb)
 
