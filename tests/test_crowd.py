@@ -112,22 +112,18 @@ def test_a_doubtful_thing_in_plain_view_without_a_pose_gets_no_number(show):
 def test_tracks_end_once_when_people_stay_away_or_the_shot_cuts(show):
     show(at(100))
     assert [sighting.track for sighting in show(at(100), cut=True)] == [2]
-    assert show.crowd.ended == [1]
-    ended = []
     for _ in range(round(10 * HIDDEN_SECONDS) + 5):
         show()
-        ended += show.crowd.ended
-    assert ended == [2]
+    assert [sighting.track for _ in range(10) for sighting in show(at(100))][-1] == 3
 
 
 def test_those_who_have_left_are_forgotten(show):
-    sizes, tracks, ended = [], set(), []
+    sizes, tracks = [], set()
     for _ in range(6):
         for x in range(-40, 760, 25):
             tracks |= {sighting.track for sighting in show(at(x))}
-            ended += show.crowd.ended
         sizes.append(len(pickle.dumps(show.crowd)))
-    assert ended == sorted(tracks) == [1, 2, 3, 4, 5, 6]
+    assert sorted(tracks) == [1, 2, 3, 4, 5, 6]
     assert sizes[-1] == sizes[0]
 
 

@@ -31,7 +31,6 @@ class Crowd:
 
     def __init__(self) -> None:
         self.others = False  # whether there have been more than MOST_PEOPLE at once
-        self.ended: list[int] = []  # the tracks that the last `see` retired for good
         self._members: list[Member] = []
         self._tracks = 0
         self._time = self._counted_at = -math.inf
@@ -39,7 +38,6 @@ class Crowd:
         self._calm = False
 
     def see(self, frame: Frame, shift: complex, cut: bool) -> list[Sighting]:
-        self.ended = []
         opening = cut or frame.size != self._size
         if opening:
             self._retire(self._members)
@@ -145,5 +143,4 @@ class Crowd:
         return bool(self._time - member.seen_at > HIDDEN_SECONDS or inside <= (0 if member.in_view else LEFT))
 
     def _retire(self, members: list[Member]) -> None:
-        self.ended += [member.track for member in members if member.track]
         self._members = [member for member in self._members if member not in members]

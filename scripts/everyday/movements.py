@@ -10,7 +10,6 @@ from everyday.postures import ARMS, EXERCISING, IDLE, SEATED, arms, flat, restle
 from everyday.puppet import SIDES, TIMES, limbs, pose, through, wander
 
 TURN = 2 * np.pi
-MIDDLE = TIMES.mean()
 GRAVITY = 9.8
 
 
