@@ -25,6 +25,7 @@ USUAL_DEVIATION, USUAL_CLIPS = (
 )  # what the sets measured so far show, believed as if from this many clips
 # Nothing is strange while it is within these shares of the way from an action to the nearest other one.
 GAP_SHARES = np.array([0.9, 0.3])
+ONE_PERSON = 0.8  # how much stranger a stranger is than more clips of the one person trained on
 FOLD_EXCESS = 0.12  # by how much clips look stranger to an inner fold, which has seen fewer people
 
 
@@ -113,7 +114,7 @@ def fit_limits(
     tail = (
         np.quantile(fused, 0.98, axis=0) - FOLD_EXCESS
     )  # longer than a normal one where joints are misplaced
-    return usual, (np.maximum(DEVIATIONS * deviation, tail) + 0.5 / people**3).tolist()
+    return usual, (np.maximum(DEVIATIONS * deviation, tail) + ONE_PERSON / people**4).tolist()
 
 
 def within_gaps(usual: Array, limits: list[float], means: Array, actions: Array) -> Array:
