@@ -114,7 +114,8 @@ def fit_limits(
     tail = (
         np.quantile(fused, 0.98, axis=0) - FOLD_EXCESS
     )  # longer than a normal one where joints are misplaced
-    return usual, (np.maximum(DEVIATIONS * deviation, tail) + ONE_PERSON / people**4).tolist()
+    limits = np.maximum(DEVIATIONS * deviation, tail) + ONE_PERSON / people**4
+    return usual, (limits / wariness.max() ** 0.5).tolist()  # wider still where no cue is a good judge of it
 
 
 def within_gaps(usual: Array, limits: list[float], means: Array, actions: Array) -> Array:
