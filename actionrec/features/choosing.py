@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from actionrec.arrays import Array
-from actionrec.datasets.clip import Clip
+from actionrec.datasets.clip import Box, Clip
 from actionrec.errors import MediaError
 from actionrec.features.keyframes import KeyFrames
 from actionrec.features.rows import as_rows
 from actionrec.media.source import Source
+from actionrec.people import edges
 from actionrec.people.keyframe import NOBODY
 from actionrec.settings import FeatureSettings
 
@@ -28,7 +29,7 @@ def chosen_rows(path: Path, clip: Clip, settings: FeatureSettings, fps: float | 
     rows = rows[
         (rows["track"] != NOBODY) & (rows["time"] >= clip.start) & (rows["time"] < (clip.end or math.inf))
     ]
-    track = clip.track if clip.box is None else _track_at(rows, np.array(clip.box), clip.track)
+    track = clip.track if clip.box is None else _track_at(rows, clip.box, clip.track)
     if track not in rows["track"]:
         present = ", ".join(map(str, np.unique(rows["track"]))) or "none"
         raise MediaError(
@@ -44,12 +45,9 @@ def _everyone(path: Path, changed: int, settings: FeatureSettings, fps: float | 
         return as_rows(KeyFrames(source, settings, everyone=True), settings), source
 
 
-def _track_at(rows: Array, box: Array, named: int | None) -> int:
+def _track_at(rows: Array, box: Box, named: int | None) -> int:
     """The track that stays best in the box. The one that is `named` wins if it is there at all."""
-    boxes = rows["box"]
-    sides = np.minimum(boxes[:, :2] + boxes[:, 2:], box[:2] + box[2:]) - np.maximum(boxes[:, :2], box[:2])
-    common = sides.clip(0).prod(axis=1)
-    iou = common / (boxes[:, 2:].prod(axis=1) + box[2:].prod() - common)
+    iou = edges.iou(edges.as_edges(box), edges.stacked(map(edges.as_edges, rows["box"])))
     fitting = iou > FITS
     if not fitting.any():
         raise MediaError("nobody was found in its box")

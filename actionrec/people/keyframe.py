@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
 from actionrec.arrays import Array
 from actionrec.media.frame import Frame, View
+from actionrec.people.edges import as_edges, piece
 from actionrec.people.sighting import Box
 from actionrec.settings import FeatureSettings
 from actionrec.vision import silhouette
@@ -55,6 +54,11 @@ class KeyFrame:
         x_in, y_in = a * x + b * y + c, d * x + e * y + f
         return left + x_in * across, top + y_in * down, a * width * across, e * height * down
 
+    @property
+    def box_in_pixels(self) -> Box:
+        (x, y, across, down), (width, height) = self.box, self.frame.size
+        return x * width, y * height, across * width, down * height
+
     @cached_property
     def edges(self) -> silhouette.Edges:
         return silhouette.Edges(self.gray, self.settings)
@@ -79,9 +83,7 @@ class KeyFrame:
 
     def piece(self, box: Box, size: tuple[int, int]) -> Array:
         """A box of the picture, in colour and scaled to `size`."""
-        across, down = box[2] / size[0], box[3] / size[1]
-        to_picture = [[across, 0, box[0] + (across - 1) / 2], [0, down, box[1] + (down - 1) / 2]]
-        return self.frame.crop(np.array(to_picture), size)
+        return piece(self.frame, as_edges(box), *size)
 
     @cached_property
     def picture(self) -> Array:

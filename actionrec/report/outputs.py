@@ -111,8 +111,9 @@ class Outputs:
                 if drawn:
                     trail.add(key, request.everyone)
                 if spool and key.track:
-                    box = [share * side for share, side in zip(key.box, 2 * key.frame.size, strict=True)]
-                    print(json.dumps([key.frame.index, key.track, box, key.presence]), file=spool)
+                    print(
+                        json.dumps([key.frame.index, key.track, key.box_in_pixels, key.presence]), file=spool
+                    )
 
             def pass_on(record: Segment | Person) -> None:
                 assert on_closed

@@ -100,7 +100,7 @@ class Body(Cue):
             for limb, total in totals.items():
                 colour = painting.FOR if total > 0 else painting.AGAINST
                 colours[LIMBS[limb]] = colour, 1.5 + 9 * abs(total) / strongest
-            x, y, width, height = np.multiply(key.box, 2 * key.frame.size).tolist()
+            x, y, width, height = key.box_in_pixels
             painting.zoom(axes, (x, y, width, height), 0.15 * max(width, height))
         axes.autoscale(False)
         for bone, (colour, thickness) in colours.items():

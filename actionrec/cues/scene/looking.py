@@ -61,7 +61,7 @@ def area_of(key: KeyFrame) -> Box:
     left, top, across, down = whole = lit_part(key.frame)
     if not key.neighbours:
         return whole
-    x, y, width, height = np.multiply(key.box, 2 * key.frame.size).tolist()
+    x, y, width, height = key.box_in_pixels
     side = SURROUNDINGS * max(width, height, PATCH)
     wide, tall = min(side, across), min(side, down)
     x, y = x + (width - wide) / 2, y + (height - tall) / 2
@@ -75,7 +75,7 @@ def view_of(key: KeyFrame) -> Array:
     if not key.neighbours:
         return rgb
     hidden = np.zeros((SIDE, SIDE, 1), bool)
-    for box in [*key.neighbours, own := np.multiply(key.box, 2 * key.frame.size)]:
+    for box in [*key.neighbours, own := key.box_in_pixels]:
         corners = np.array([box[:2], np.add(box[:2], box[2:])])
         (x0, y0), (x1, y1) = ((corners - area[:2]) / area[2:] * SIDE).clip(0, SIDE).astype(int)
         hidden[y0:y1, x0:x1] = box is not own
